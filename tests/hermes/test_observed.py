@@ -8,7 +8,7 @@ import pytest
 
 from helpers import CASES, STDIO_SERVER, build_config, lint_config, load_config_file, write_file
 from hermes_mcp_lint import Settings
-from hermes_mcp_lint.access.server_views import build_server_views
+from hermes_mcp_lint.access.server_views import build_server_views, map_platforms
 from hermes_mcp_lint.tool_lists.tool_list import Tool, ToolList
 
 DOTENV = (
@@ -117,7 +117,8 @@ def test_registered_and_offered_tools_match_recording(case, home):
         file = load_config_file(text, Settings(hermes_version=version), path)
         [context] = file.contexts
         connection_results = dict.fromkeys(map(str, context.loaded_entries), tool_list)
-        views = build_server_views(replace(context, connection_results=connection_results), file.masker)
+        connected_context = replace(context, connection_results=connection_results)
+        views = build_server_views(connected_context, file.masker, map_platforms(connected_context))
         assert sorted(name for view in views for name in view.registered_names) == result["registered"], version
         if isinstance(result.get("offered_on_cli"), list):
             offered_names = [name for view in views if "cli" in view.platforms for name in view.registered_names]

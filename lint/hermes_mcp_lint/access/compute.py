@@ -74,7 +74,7 @@ def compute_server_access(
         server=server,
         status=status,
         is_running=is_running,
-        tools=_build_tool_set(server) if registers_tools else ToolNameSet(()),
+        tools=ToolNameSet.from_filter(server.filter) if registers_tools else ToolNameSet(()),
         utilities=frozenset(server.list_utilities() if registers_tools else ()),
         tool_list=tool_list,
         requires_approval=_requires_approval(config, server),
@@ -85,11 +85,6 @@ def compute_server_access(
         endpoint=_read_endpoint(server, settings),
         variables=settings.get("headers" if server.is_http else "env") or {},
     )
-
-
-def _build_tool_set(server: Server) -> ToolNameSet:
-    entries = server.filter.effective_entries
-    return ToolNameSet(entries) if server.filter.mode == "include" else ToolNameSet(["*"], entries)
 
 
 def _requires_approval(config: EffectiveConfig, server: Server) -> bool:

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from hermes_mcp_lint.access.glob_automaton import BudgetExceededError, GlobAutomaton
-from hermes_mcp_lint.hermes.filters import is_glob, matches_glob
+from hermes_mcp_lint.hermes.filters import ToolFilter, is_glob, matches_glob
 
 MAX_SEARCH_STEPS = 2_000_000
 
@@ -29,6 +29,12 @@ class ToolNameSet:
         self.excluded = frozenset(excluded)
         self._included_globs = tuple(filter(is_glob, self.included))
         self._excluded_globs = tuple(filter(is_glob, self.excluded))
+
+    @classmethod
+    def from_filter(cls, tool_filter: ToolFilter) -> ToolNameSet:
+        """Return the names that `tool_filter` admits."""
+        entries = tool_filter.effective_entries
+        return cls(entries) if tool_filter.mode == "include" else cls(["*"], entries)
 
     @property
     def has_only_literals(self) -> bool:
@@ -65,7 +71,7 @@ def find_witness(
         return None
     for name_set in inside:
         if name_set.has_only_literals:
-            names = (name for name in name_set.included if _is_witness(name, inside, outside))
+            names = (name for name in name_set.included if is_witness(name, inside, outside))
             return min(names, key=_get_sort_key, default=None)
     try:
         return _WitnessSearch(inside, outside, max_steps).find_name()
@@ -78,7 +84,8 @@ def _is_syntactic_subset(subset: ToolNameSet, superset: ToolNameSet) -> bool:
     return is_included and superset.excluded <= subset.excluded
 
 
-def _is_witness(name: str, inside: Sequence[ToolNameSet], outside: Sequence[ToolNameSet]) -> bool:
+def is_witness(name: str, inside: Sequence[ToolNameSet], outside: Sequence[ToolNameSet]) -> bool:
+    """Return whether `name` is in all of `inside` and in none of `outside`."""
     if any(name_set.contains(name) for name_set in outside):
         return False
     return all(name_set.contains(name) for name_set in inside)

@@ -77,10 +77,11 @@ class ServerView(NamedTuple):
     older_variants: list[Variant]
 
 
-def build_server_views(context: RuleContext, masker: SecretMasker) -> list[ServerView]:
-    """Return a view of each selected server of `context`."""
+def build_server_views(
+    context: RuleContext, masker: SecretMasker, platforms: dict[str, frozenset[str]]
+) -> list[ServerView]:
+    """Return a view of each selected server of `context`. `platforms` is the result of `map_platforms`."""
     entries = context.get_effective_config(context.target.track_newest()).entries.values()
-    platforms = map_platforms(context)
     return [
         _build_server_view(context, entry, masker, platforms)
         for entry in entries
@@ -102,7 +103,7 @@ def describe_exposure(server: Server, status: ServerStatus) -> str:
     """Return an unmasked description of the tools that `server` exposes."""
     if status.state is not ServerState.ON:
         return f"none: {_REASON_DESCRIPTIONS[status.reason]}"
-    raw_entries = _map_raw_entries(server)
+    raw_entries = server.map_raw_filter_entries()
     entries = [raw_entries.get(entry, entry) for entry in dict.fromkeys(server.filter.effective_entries)]
     entry_list = format_list(entries, _MAX_FILTER_ENTRIES_SHOWN)
     descriptions = {
@@ -194,16 +195,11 @@ def _compute_variant(
     return Variant(status.state, masker.mask_message(describe_exposure(server, status)), registered_names=names)
 
 
-def _map_raw_entries(server: Server) -> dict[str, str]:
-    """Map each expanded filter entry of `server` to its text in the file."""
-    return {string.value: string.raw for string in server.list_filter_strings()}
-
-
 def _iterate_tool_views(
     context: RuleContext, server: Server, tool_list: ToolList, masker: SecretMasker
 ) -> Iterator[ToolView]:
     registered = {name: masker.mask_name(value) for name, value in (_register_tools(context, server) or {}).items()}
-    raw_entries = _map_raw_entries(server)
+    raw_entries = server.map_raw_filter_entries()
     matches = server.filter.match_names(tool_list.names)
     for name, tool in sorted(tool_list.tools.items()):
         filter_entry = masker.mask_name(raw_entries.get(matches[name], matches[name])) if name in matches else None

@@ -52,7 +52,7 @@ def _list_added_entries(before: ServerAccess | None, after: ServerAccess | None)
     if before and "*" in new.included:
         owner = before
         entries = old.excluded - new.excluded
-    written = {text.value: text.raw for text in owner.server.list_filter_strings()}
+    written = owner.server.map_raw_filter_entries()
     return sorted(written.get(entry, entry) for entry in entries if _matches_added_name(entry, old, new))
 
 

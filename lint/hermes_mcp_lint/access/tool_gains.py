@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from hermes_mcp_lint.access.glob_sets import ToolNameSet, Undecided, find_witness
+from hermes_mcp_lint.access.glob_sets import ToolNameSet, Undecided, find_witness, is_witness
 from hermes_mcp_lint.access.model import ServerAccess
 from hermes_mcp_lint.hermes import naming
 from hermes_mcp_lint.hermes.filters import is_glob
@@ -104,8 +104,7 @@ def guess_witness(inside: list[ToolNameSet], outside: list[ToolNameSet]) -> str 
     patterns = inside[0].included.union(*(name_set.excluded for name_set in outside))
     for pattern in sorted(filter(is_glob, patterns))[:_MAX_GUESSES]:
         name = pattern.replace("*", WILDCARD_TEXT).replace("?", WILDCARD_TEXT)
-        is_inside = all(name_set.contains(name) for name_set in inside)
-        if is_inside and not any(name_set.contains(name) for name_set in outside):
+        if is_witness(name, inside, outside):
             return name
     return None
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import httpx2
 
 from hermes_mcp_lint.hermes import changes
+from hermes_mcp_lint.hermes.urls import is_loopback_host
 from hermes_mcp_lint.hermes.versions import VersionTracker
 
 
@@ -20,7 +21,7 @@ class ProxySetting(NamedTuple):
 
 def select_proxy(url: httpx2.URL, variables: Mapping[str, str], version: VersionTracker) -> ProxySetting | None:
     """Return the proxy for `url` from `variables` or the system settings, or None for a direct connection."""
-    if _is_loopback(url.host) and version.resolve_change(changes.LOOPBACK_BYPASSES_PROXY):
+    if is_loopback_host(url.host) and version.resolve_change(changes.LOOPBACK_BYPASSES_PROXY):
         return None
     no_proxy = f"{variables.get('NO_PROXY', '')},{variables.get('no_proxy', '')}"
     if any(_matches_no_proxy_entry(url, entry) for entry in no_proxy.lower().replace(",", " ").split()):
@@ -47,13 +48,6 @@ def _normalize_proxy_url(value: str) -> str:
     if not separator:
         return f"http://{value}"
     return f"socks5://{address}" if scheme.lower() == "socks" else value
-
-
-def _is_loopback(hostname: str) -> bool:
-    try:
-        return ipaddress.ip_address(hostname).is_loopback
-    except ValueError:
-        return hostname == "localhost"
 
 
 def _matches_no_proxy_entry(url: httpx2.URL, entry: str) -> bool:

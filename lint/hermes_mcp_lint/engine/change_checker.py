@@ -15,8 +15,8 @@ from hermes_mcp_lint.access.compute import compute_access, read_toolset_lists
 from hermes_mcp_lint.access.diff import find_widenings
 from hermes_mcp_lint.access.model import Access
 from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.document.from_data import build_document
 from hermes_mcp_lint.document.nodes import KeyPath
-from hermes_mcp_lint.engine.data_documents import build_document
 from hermes_mcp_lint.engine.fail_open import FailOpenDetector, may_start_server
 from hermes_mcp_lint.hermes.deployment import DeploymentInputs, resolve_deployment
 from hermes_mcp_lint.hermes.server_entries import SECTION

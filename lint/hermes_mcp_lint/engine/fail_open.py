@@ -8,7 +8,7 @@ from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.server_entries import SECTION
 from hermes_mcp_lint.rules import list_applicable_rules
 from hermes_mcp_lint.rules.keys.unknown_key import PROTECTION_KEYS
-from hermes_mcp_lint.rules.rule import Problem
+from hermes_mcp_lint.rules.rule import Problem, Rule
 
 _FAIL_OPEN_RULES = frozenset(
     ["allowlist-removed", "ambiguous-include", "include-exclude-conflict", "insecure-ssl-verify", "insecure-url"]
@@ -57,10 +57,14 @@ class FailOpenDetector:
                         names.add(name)
         return names
 
+    @cached_property
+    def _rules(self) -> list[Rule]:
+        return list_applicable_rules(self._context)
+
     def _check_server(self, server: Server | None) -> bool:
         return server is not None and any(
             _is_fail_open(server, rule.name, problem)
-            for rule in list_applicable_rules(self._context)
+            for rule in self._rules
             if rule.check_server and rule.name not in _UNRELATED_RULES
             for problem in rule.check_server(server, self._context)
         )

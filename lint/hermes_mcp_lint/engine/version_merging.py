@@ -65,7 +65,7 @@ def _build_finding(context: RuleContext, variants: list[_Variant], entry: Server
         key_path=worst.key_path,
         related=tuple(_resolve_related(worst, base_path)),
         affects_all_servers=any(item.affects_all_servers for _, item in variants),
-        suggested_fixes=tuple(_rebase_fix(fix, base_path) for fix in worst.fixes),
+        suggested_fixes=tuple(fix.prefix_paths(base_path) for fix in worst.fixes),
     )
 
 
@@ -112,7 +112,3 @@ def _resolve_related(item: RuleProblem, base_path: KeyPath) -> Iterator[tuple[Sp
             yield location, label
         elif item.document.find_node(base_path + location):
             yield item.document.get_span(base_path + location, on_key=True), label
-
-
-def _rebase_fix(fix: SuggestedFix, base_path: KeyPath) -> SuggestedFix:
-    return fix._replace(patches=tuple(patch.prefix_paths(base_path) for patch in fix.patches))

@@ -188,6 +188,10 @@ class Server:
         list_path = ("tools", self.filter.mode)
         return [text for text in self.strings if list_path in (text.path, text.path[:-1])]
 
+    def map_raw_filter_entries(self) -> dict[str, str]:
+        """Map each expanded filter entry to its text in the file."""
+        return {text.value: text.raw for text in self.list_filter_strings()}
+
     def list_utilities(self, capabilities: tuple[str, ...] = tuple(naming.UTILITIES)) -> list[str]:
         """Return the resource, prompt and event tools that Hermes adds for a server with `capabilities`."""
         switches = self.get_section("tools")

@@ -1,5 +1,6 @@
 """Which URLs Hermes can connect to."""
 
+import ipaddress
 from functools import lru_cache
 from urllib.parse import SplitResult, urlsplit
 
@@ -42,3 +43,10 @@ def find_url_defect(url: str, version: VersionTracker) -> tuple[str, str] | None
     if parts is None or not parts.hostname or " " in parts.hostname:
         return "the host or port in `url` is missing or malformed", "write it as https://host:port/path"
     return None
+
+
+def is_loopback_host(hostname: str) -> bool:
+    try:
+        return ipaddress.ip_address(hostname).is_loopback
+    except ValueError:
+        return hostname == "localhost"

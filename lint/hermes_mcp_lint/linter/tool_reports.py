@@ -33,6 +33,7 @@ def list_loaded_names(file: ConfigFile) -> list[str]:
 
 
 def build_tool_report(context: RuleContext, masker: SecretMasker) -> ToolReport:
-    views = build_server_views(context, masker)
-    platforms = [masker.mask_name(platform) for platform in map_platforms(context)]
+    servers_by_platform = map_platforms(context)
+    views = build_server_views(context, masker, servers_by_platform)
+    platforms = [masker.mask_name(platform) for platform in servers_by_platform]
     return ToolReport(context.document.source.name, views, build_tool_matrix(views, platforms))

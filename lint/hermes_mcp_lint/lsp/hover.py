@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from hermes_mcp_lint.access.server_views import build_server_views
+from hermes_mcp_lint.access.server_views import build_server_views, map_platforms
 from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.escaping import escape_terminal_text, format_markdown_code
 from hermes_mcp_lint.document.nodes import KeyPath, Mapping, Node, Scalar
@@ -89,9 +89,10 @@ def _describe_target(
 
 
 def _describe_server(file: ConfigFile, context: RuleContext, entry: ServerEntry, markup_kind: types.MarkupKind) -> str:
+    context = replace(context, selected_servers=(str(entry.name),))
     views = [
         view._replace(tools=view.tools[:_MAX_TOOLS_SHOWN])
-        for view in build_server_views(replace(context, selected_servers=(str(entry.name),)), file.masker)
+        for view in build_server_views(context, file.masker, map_platforms(context))
     ]
     if markup_kind is types.MarkupKind.Markdown:
         return render_tools_markdown(views)

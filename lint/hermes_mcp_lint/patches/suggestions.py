@@ -152,6 +152,10 @@ class SuggestedFix(NamedTuple):
     patches: tuple[Patch, ...]
     disposition: Disposition
 
+    def prefix_paths(self, base: KeyPath) -> SuggestedFix:
+        """Return a copy in which the paths of every patch are prefixed with `base`."""
+        return self._replace(patches=tuple(patch.prefix_paths(base) for patch in self.patches))
+
 
 def suggest_fix(title: str, *patches: Patch) -> SuggestedFix:
     """Suggest a fix that is safe if it widens no access."""

@@ -1,8 +1,10 @@
-"""Recognizes alternative spellings of a credential variable, and credentials in a URL."""
+"""Recognizes alternative spellings of a credential variable, credentials in a URL, and secret sources."""
 
 import re
 from collections.abc import Iterable
 
+from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.hermes.versions import VersionTracker
 from hermes_mcp_lint.masking.patterns import is_credential_name
 
 _GENERIC_WORDS = frozenset("ACCESS API APIKEY AUTH INTEGRATION KEY MCP PAT PERSONAL SEARCH SECRET TOKEN".split())
@@ -25,3 +27,11 @@ def _list_vendor_words(name: str) -> list[str]:
 def may_contain_credential(url: str) -> bool:
     """Return whether `url` has user information, or a query parameter whose name suggests a credential."""
     return bool(re.search(_URL_CREDENTIAL, url))
+
+
+def list_secret_sources(context: RuleContext, version: VersionTracker) -> list[str]:
+    """Return the key paths of the enabled sources in `secrets`, whose variables are known only at run time."""
+    sources = context.get_value(("secrets",), version)
+    if not isinstance(sources, dict):
+        return []
+    return [f"secrets.{name}" for name, source in sources.items() if isinstance(source, dict) and source.get("enabled")]

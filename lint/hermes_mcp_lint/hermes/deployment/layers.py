@@ -7,6 +7,7 @@ from hermes_mcp_lint.document.document import Document, is_rejected_by_ruamel
 from hermes_mcp_lint.document.nodes import KeyPath, Mapping, Node, Scalar, Sequence
 from hermes_mcp_lint.document.source import Span
 from hermes_mcp_lint.hermes import changes
+from hermes_mcp_lint.hermes.defects import coerce_mapping
 from hermes_mcp_lint.hermes.deployment.inputs import DeploymentInputs
 from hermes_mcp_lint.hermes.deployment.records import SideFileDefect, SideFileKind
 from hermes_mcp_lint.hermes.server_entries import SECTION
@@ -70,11 +71,7 @@ def has_invalid_agent_section(document: Document) -> bool:
     agent = document.root.get("agent") if document.root else None
     if agent is None or isinstance(agent, Mapping):
         return False
-    try:
-        dict(agent.to_value() or {})
-    except TypeError, ValueError:
-        return True
-    return False
+    return coerce_mapping(agent.to_value()) is None
 
 
 def _fails_max_turns_migration(document: Document) -> bool:

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,6 +10,7 @@ from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.defects import HEADER_NAME
 from hermes_mcp_lint.hermes.deployment.inputs import PluginFiles
 from hermes_mcp_lint.hermes.deployment.json_files import SideFileError
+from hermes_mcp_lint.hermes.urls import is_loopback_host
 
 _ALLOWED_KEYS = {"stdio": ("type", "command", "args", "env", "cwd"), "streamable-http": ("type", "url", "headers")}
 
@@ -111,7 +111,7 @@ def _is_allowed_url(url: Any) -> bool:
         if parts.username is not None or parts.fragment or not parts.hostname:
             return False
         if parts.scheme == "http":
-            return parts.hostname == "localhost" or ip_address(parts.hostname).is_loopback
+            return is_loopback_host(parts.hostname)
     except ValueError:
         return False
     return parts.scheme == "https"

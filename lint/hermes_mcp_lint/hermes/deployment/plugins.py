@@ -4,8 +4,8 @@ import re
 from typing import Any, NamedTuple
 
 from hermes_mcp_lint.document.document import Document
-from hermes_mcp_lint.document.nodes import KeyPath, Mapping, Node, Scalar, Sequence
-from hermes_mcp_lint.document.source import Span
+from hermes_mcp_lint.document.from_data import build_node
+from hermes_mcp_lint.document.nodes import KeyPath, Node
 from hermes_mcp_lint.hermes.deployment.inputs import PluginFiles
 from hermes_mcp_lint.hermes.deployment.json_files import SideFileError, parse_json_object
 from hermes_mcp_lint.hermes.deployment.plugin_servers import (
@@ -49,7 +49,7 @@ def load_plugin_servers(
             continue
         for name, entry in entries.items():
             path = ("mcpServers", name)
-            node = _build_node(entry, plugin.servers.get_span(path, on_key=True))
+            node = build_node(entry, plugin.servers.get_span(path, on_key=True))
             servers.setdefault(slugify_name(name), PluginServer(node, plugin.servers, path))
     return servers
 
@@ -127,19 +127,3 @@ def _apply_declarations(manifest: dict[str, Any], entries: dict[str, dict[str, A
             raise SideFileError("`trust` must be `full` or `untrusted`", (*path, "trust"))
         if trust == "untrusted":
             entries[name]["trust"] = trust
-
-
-def _build_node(value: Any, span: Span) -> Node:
-    """Return a node tree for `value` in which every node has the range `span`."""
-    if not isinstance(value, dict | list):
-        scalar = Scalar(str(value), '"', *span)
-        scalar.value = value
-        return scalar
-    collection: Mapping | Sequence
-    if isinstance(value, dict):
-        collection = Mapping([(Scalar(key, '"', *span), _build_node(item, span)) for key, item in value.items()])
-    else:
-        collection = Sequence([_build_node(item, span) for item in value])
-    collection.start, collection.end = span
-    collection.is_flow = True
-    return collection

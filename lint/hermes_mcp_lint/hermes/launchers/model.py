@@ -140,6 +140,11 @@ class Launch(NamedTuple):
         return self.opaque_reason is OpaqueReason.UNKNOWN_OPTION
 
     @property
+    def is_remote(self) -> bool:
+        """Whether `ssh` or `wsl` runs the server on another system."""
+        return "ssh" in self.wrappers or "wsl" in self.wrappers
+
+    @property
     def working_directory(self) -> Argument | None:
         """The value of the last option that changes the working directory outside a container."""
         options = self.get_options(OptionRole.WORKING_DIRECTORY)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.server import Server
 
@@ -68,11 +67,3 @@ def has_env_file(launch: Launch) -> bool:
     """Return whether a launcher or the server receives variables from a file or a secret store."""
     names = [option.name for option in launch.options] + list_argument_texts(launch)
     return any(name.startswith(("--env-file", "--env-from-file", "--secret")) for name in names)
-
-
-def has_secret_source(server: Server, context: RuleContext) -> bool:
-    """Return whether `secrets` enables a source, whose variables Hermes passes to every stdio server."""
-    sources = context.get_value(("secrets",), server.version)
-    if not isinstance(sources, dict):
-        return False
-    return any(isinstance(source, dict) and source.get("enabled") for source in sources.values())

@@ -13,10 +13,10 @@ from hermes_mcp_lint.rules.commands.arguments import (
     get_argument_path,
     get_checkable_launch,
     has_env_file,
-    has_secret_source,
     inherits_entry_environment,
     is_literal_argument,
 )
+from hermes_mcp_lint.rules.credentials import list_secret_sources
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 if TYPE_CHECKING:
@@ -35,10 +35,10 @@ def check_server(server: Server, context: RuleContext) -> Problems:
     launch = get_checkable_launch(server)
     if launch is None or launch.is_opaque:
         return
-    if "ssh" in launch.wrappers or "wsl" in launch.wrappers:
+    if launch.is_remote:
         yield from _check_remote_command(server, launch)
     elif launch.container and launch.launcher in ("docker run", "docker exec") and inherits_entry_environment(launch):
-        if not has_secret_source(server, context):
+        if not list_secret_sources(context, server.version):
             yield from _check_forwarded_names(server, launch)
         if not launch.container.inherits_environment and not has_env_file(launch):
             yield from _check_unforwarded_names(server, launch, launch.container)

@@ -27,7 +27,7 @@ _UV_ENVIRONMENT_OPTIONS = ("--directory", "--project", "--with", "--no-project",
 
 def check_server(server: Server, context: RuleContext) -> Problems:
     launch = get_checkable_launch(server)
-    if launch is None or "ssh" in launch.wrappers or "wsl" in launch.wrappers:
+    if launch is None or launch.is_remote:
         return
     if server.raw.get("cwd") is not None:
         cwd = server.effective_config.get("cwd")

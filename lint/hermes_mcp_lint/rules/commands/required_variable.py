@@ -9,11 +9,10 @@ from hermes_mcp_lint.patches.suggestions import RenameKey, SetValue, suggest_man
 from hermes_mcp_lint.rules.commands.arguments import (
     get_checkable_launch,
     has_env_file,
-    has_secret_source,
     inherits_entry_environment,
     list_argument_texts,
 )
-from hermes_mcp_lint.rules.credentials import find_synonym
+from hermes_mcp_lint.rules.credentials import find_synonym, list_secret_sources
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_launched_entry
 
@@ -48,7 +47,7 @@ def _has_hidden_inputs(server: Server, context: RuleContext, launch: Launch) -> 
         return True
     if server.raw.get("env") is not None and not server.get_pairs("env") and server.raw["env"] != {}:
         return True
-    return has_secret_source(server, context) or context.get_tool_list(server) is not None
+    return bool(list_secret_sources(context, server.version)) or context.get_tool_list(server) is not None
 
 
 def _check_optional_credentials(server: Server, context: RuleContext, entry: PackageEntry) -> Problems:

@@ -31,7 +31,7 @@ def check_server(server: Server, context: RuleContext) -> Problems:
 
 def _check_words_after_script(launch: Launch, args: list[str], script_index: int) -> Problems:
     has_script_option = any(option.name == "-c" and option.tool in SHELLS for option in launch.options)
-    if not has_script_option or "ssh" in launch.wrappers or "wsl" in launch.wrappers:
+    if not has_script_option or launch.is_remote:
         return
     if script_index + 1 < len(args) and len(args[script_index].split()) == 1 and "$" not in args[script_index]:
         yield Problem(

@@ -8,9 +8,9 @@ from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.host.environment import Host
 from hermes_mcp_lint.masking.patterns import is_credential_name
 from hermes_mcp_lint.patches.suggestions import InsertItems, Patch, SetValue, suggest_manual_fix, suggest_unsafe_fix
-from hermes_mcp_lint.rules.credentials import find_synonym, may_contain_credential
+from hermes_mcp_lint.rules.credentials import find_synonym, list_secret_sources, may_contain_credential
 from hermes_mcp_lint.rules.environment.machine_variables import iterate_unforwarded_groups
-from hermes_mcp_lint.rules.environment.references import collect_mentioned_names, list_secret_sources
+from hermes_mcp_lint.rules.environment.references import collect_mentioned_names
 from hermes_mcp_lint.rules.environment.variable_owners import (
     get_installer_key_name,
     list_named_variables,

@@ -8,7 +8,6 @@ from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.findings import Severity
 from hermes_mcp_lint.hermes.server import Server, StringValue
 from hermes_mcp_lint.hermes.variables import CONTEXT_NAMES, REFERENCE, parse_variable_name
-from hermes_mcp_lint.hermes.versions import VersionTracker
 from hermes_mcp_lint.host.environment import Host
 from hermes_mcp_lint.host.home import abbreviate_path
 
@@ -32,14 +31,6 @@ def collect_mentioned_names(context: RuleContext) -> frozenset[str]:
     """Return the uppercase identifiers in the values of the deployment, which may name variables."""
     texts = (repr(document.root.to_value()) for document in context.list_documents() if document.root)
     return frozenset(name for text in texts for name in re.findall(r"\b[A-Z][A-Z0-9_]*+\b(?!': )", text))
-
-
-def list_secret_sources(context: RuleContext, version: VersionTracker) -> list[str]:
-    """Return the key paths of the enabled sources in `secrets`, whose variables are known only at run time."""
-    sources = context.get_value(("secrets",), version)
-    if not isinstance(sources, dict):
-        return []
-    return [f"secrets.{name}" for name, source in sources.items() if isinstance(source, dict) and source.get("enabled")]
 
 
 def describe_source(name: str, host: Host) -> str:

@@ -15,11 +15,11 @@ from hermes_mcp_lint.host.services import find_gateway_service
 from hermes_mcp_lint.host.unread_files import list_unread_dotenvs
 from hermes_mcp_lint.masking.patterns import is_credential_name, looks_random
 from hermes_mcp_lint.patches.suggestions import SetValue, SuggestedFix, suggest_unsafe_fix
+from hermes_mcp_lint.rules.credentials import list_secret_sources
 from hermes_mcp_lint.rules.environment.references import (
     collect_mentioned_names,
     get_unverified_severity,
     iterate_references,
-    list_secret_sources,
 )
 from hermes_mcp_lint.rules.rule import Problem, Problems
 

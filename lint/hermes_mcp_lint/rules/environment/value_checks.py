@@ -9,7 +9,8 @@ from hermes_mcp_lint.core.findings import Severity
 from hermes_mcp_lint.hermes.server import Server, StringValue
 from hermes_mcp_lint.host.environment import ASCII_ONLY_SUFFIXES, Host
 from hermes_mcp_lint.masking.patterns import is_credential_name, is_placeholder
-from hermes_mcp_lint.rules.environment.references import describe_source, iterate_references, list_secret_sources
+from hermes_mcp_lint.rules.credentials import list_secret_sources
+from hermes_mcp_lint.rules.environment.references import describe_source, iterate_references
 from hermes_mcp_lint.rules.rule import Problem, Problems
 
 _QUOTES = "\"'`“”‘’"

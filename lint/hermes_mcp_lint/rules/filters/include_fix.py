@@ -9,9 +9,7 @@ from hermes_mcp_lint.hermes.filters import is_glob
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import is_unresolved
 from hermes_mcp_lint.patches.suggestions import Patch, RemoveValue, SetList, SuggestedFix, suggest_fix
-
-_INCLUDE_PATH = ("tools", "include")
-_EXCLUDE_PATH = ("tools", "exclude")
+from hermes_mcp_lint.rules.filters.filter_lists import EXCLUDE_PATH, INCLUDE_PATH
 
 
 def suggest_include_fix(
@@ -39,7 +37,7 @@ def _build_patches(server: Server, names: list[str]) -> list[Patch]:
     """Write `names` and remove `exclude`, which Hermes ignores beside `include`."""
     section = server.get_section("tools")
     if "exclude" not in section:
-        return [SetList(_INCLUDE_PATH, names)]
+        return [SetList(INCLUDE_PATH, names)]
     if "include" not in section:
-        return [SetList(_EXCLUDE_PATH, names, new_key="include")]
-    return [SetList(_INCLUDE_PATH, names), RemoveValue(_EXCLUDE_PATH)]
+        return [SetList(EXCLUDE_PATH, names, new_key="include")]
+    return [SetList(INCLUDE_PATH, names), RemoveValue(EXCLUDE_PATH)]

@@ -14,9 +14,10 @@ from hermes_mcp_lint.hermes.launchers.model import (
 from hermes_mcp_lint.hermes.screening import get_program_name
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import is_unresolved
+from hermes_mcp_lint.rules.commands.arguments import get_argument_path
 from hermes_mcp_lint.rules.policy.command_patterns import is_system_program, matches_package, matches_program
 from hermes_mcp_lint.rules.policy.overrides import SETTING, check_overrides
-from hermes_mcp_lint.rules.policy.violation import Violation, build_unverifiable, format_subject, get_word_path
+from hermes_mcp_lint.rules.policy.violation import Violation, build_unverifiable, format_subject
 
 _TRANSPARENT_WRAPPERS = ("env", "exec", "nice", "nohup", "stdbuf", "timeout")
 _OPAQUE_CAUSES = {
@@ -43,7 +44,7 @@ def check_commands(server: Server, patterns: tuple[str, ...]) -> Iterator[Violat
 def check_transparency(launch: Launch, setting: str) -> Iterator[Violation]:
     """Yield a violation of `setting` if the entry does not determine what `launch` runs."""
     if launch.opaque_reason:
-        path = get_word_path(launch.script.index if launch.script else COMMAND_INDEX)
+        path = get_argument_path(launch.script.index if launch.script else COMMAND_INDEX)
         yield build_unverifiable(setting, path, cause=_OPAQUE_CAUSES[launch.opaque_reason], help=_DIRECT_LAUNCH_HELP)
         return
     # A variable in the directory of a program or script does not change which launcher or bridge it is.
@@ -56,7 +57,7 @@ def check_transparency(launch: Launch, setting: str) -> Iterator[Violation]:
 def _build_unknown_variable(setting: str, index: int) -> Violation:
     return build_unverifiable(
         setting,
-        get_word_path(index),
+        get_argument_path(index),
         cause="the launched program or package depends on a variable whose value is unknown",
         help="write it literally, or set the variable and pass --host",
     )
@@ -120,7 +121,7 @@ def _check_program(server: Server, program: Argument, patterns: tuple[str, ...])
 
 
 def _build_not_allowed(server: Server, index: int, noun: str, name: str | None) -> Violation:
-    path = get_word_path(index)
+    path = get_argument_path(index)
     subject = format_subject(server, path, noun, name) if name else f"this {noun}"
     return Violation(
         SETTING,

@@ -56,10 +56,7 @@ def evaluate_problems(context: RuleContext) -> Iterator[tuple[ViolationKey, Prob
             severity=violation.severity,
             document=key.document,
             span=key.document.get_span(key.key_path, on_key=violation.on_key),
-            fixes=tuple(
-                fix._replace(patches=tuple(patch.prefix_paths(key.server_path) for patch in fix.patches))
-                for fix in violation.fixes
-            ),
+            fixes=tuple(fix.prefix_paths(key.server_path) for fix in violation.fixes),
         )
         yield key, problem
 

@@ -9,8 +9,9 @@ from hermes_mcp_lint.hermes.launchers.model import Launch, OptionRole
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.urls import split_url
 from hermes_mcp_lint.hermes.variables import is_unresolved
+from hermes_mcp_lint.rules.commands.arguments import get_argument_path
 from hermes_mcp_lint.rules.policy.commands import check_transparency
-from hermes_mcp_lint.rules.policy.violation import Violation, build_unverifiable, format_subject, get_word_path
+from hermes_mcp_lint.rules.policy.violation import Violation, build_unverifiable, format_subject
 
 _SETTING = "policy.allowed-hosts"
 _UNAMBIGUOUS_AUTHORITY = r"(?a)(?:[\w.~%!&'()*+,;=:-]*@)?(?:[\w.-]+|\[[0-9A-Fa-f:.]+\])(?::\d*)?"
@@ -27,10 +28,10 @@ def check_hosts(server: Server, patterns: tuple[str, ...]) -> Iterator[Violation
     elif launch := server.launch:
         yield from check_transparency(launch, _SETTING)
         if url := launch.bridged_url:
-            yield from _check_url(server, get_word_path(url.index), url.text, patterns)
+            yield from _check_url(server, get_argument_path(url.index), url.text, patterns)
         if destination := launch.ssh_destination:
             ssh_url = "ssh://" + destination.text.removeprefix("ssh://")
-            yield from _check_url(server, get_word_path(destination.index), ssh_url, patterns)
+            yield from _check_url(server, get_argument_path(destination.index), ssh_url, patterns)
         yield from _check_routing_options(launch)
 
 
@@ -41,7 +42,7 @@ def _check_routing_options(launch: Launch) -> Iterator[Violation]:
         if is_ssh_route or option.role is OptionRole.REMOTE_HOST:
             yield build_unverifiable(
                 _SETTING,
-                get_word_path(option.index),
+                get_argument_path(option.index),
                 cause=f"`{option.name}` can connect `{option.tool}` to another host",
                 help="remove the option",
             )

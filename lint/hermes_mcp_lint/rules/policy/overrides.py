@@ -7,8 +7,9 @@ from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.launchers.model import Launch, OptionRole
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import is_unresolved
+from hermes_mcp_lint.rules.commands.arguments import get_argument_path
 from hermes_mcp_lint.rules.policy.command_patterns import SYSTEM_DIRECTORIES, matches_url
-from hermes_mcp_lint.rules.policy.violation import Violation, build_unverifiable, get_word_path
+from hermes_mcp_lint.rules.policy.violation import Violation, build_unverifiable
 
 SETTING = "policy.allowed-commands"
 _SOURCE_EFFECT = "changes the origin of packages"
@@ -40,7 +41,7 @@ def check_overrides(server: Server, launch: Launch, patterns: tuple[str, ...]) -
         effects = effects | _PACKAGE_OPTION_EFFECTS
     for option in launch.options:
         if option.role in effects and not (option.value and _is_allowed_url(option.value.text, patterns)):
-            yield _build_violation(get_word_path(option.index), option.name, effects[option.role])
+            yield _build_violation(get_argument_path(option.index), option.name, effects[option.role])
     for path, name, value in _iterate_variables(server, launch):
         if re.fullmatch(_SOURCE_VARIABLES, name) and not _is_allowed_url(value, patterns):
             yield _build_violation(path, name, _SOURCE_EFFECT)
@@ -56,7 +57,7 @@ def _iterate_variables(server: Server, launch: Launch) -> Iterator[tuple[KeyPath
         yield ("env", name), str(name), str(checked_value)
     for variable in launch.variables:
         if variable.value is not None:
-            yield get_word_path(variable.index), variable.name, variable.value
+            yield get_argument_path(variable.index), variable.name, variable.value
 
 
 def _is_allowed_url(value: str, patterns: tuple[str, ...]) -> bool:

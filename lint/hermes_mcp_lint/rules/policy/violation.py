@@ -7,7 +7,6 @@ from hermes_mcp_lint.core.findings import Severity
 from hermes_mcp_lint.core.text import format_code
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.nodes import KeyPath
-from hermes_mcp_lint.hermes.launchers.model import COMMAND_INDEX
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import is_unresolved
 from hermes_mcp_lint.patches.suggestions import SuggestedFix
@@ -36,11 +35,6 @@ class Violation(NamedTuple):
 
 def build_unverifiable(setting: str, path: KeyPath, *, cause: str, help: str) -> Violation:
     return Violation(setting, path, cause=cause, consequence=f"`{setting}` cannot be verified", help=help)
-
-
-def get_word_path(index: int) -> KeyPath:
-    """Return the key path of the launch word at `index`."""
-    return ("command",) if index == COMMAND_INDEX else ("args", index)
 
 
 def format_subject(server: Server, path: KeyPath, noun: str, name: str) -> str:

@@ -3,11 +3,11 @@ from hermes_mcp_lint.core.findings import Severity
 from hermes_mcp_lint.core.text import format_key_path
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.server import Server, StringValue
+from hermes_mcp_lint.masking.entry import PASSPHRASE_PATH
 from hermes_mcp_lint.masking.patterns import is_placeholder
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
 
 _USER_SUPPLIED_KEYS = ("env", "headers", "args", "url", "oauth", "cwd")
-_PASSPHRASE_PATH = ("client_cert", 2)
 
 
 def check_server(server: Server, context: RuleContext) -> Problems:
@@ -27,7 +27,7 @@ def check_server(server: Server, context: RuleContext) -> Problems:
 
 def _is_checked_path(context: RuleContext, path: KeyPath) -> bool:
     """Outside an example, the rules that validate a file or a value report the other paths as errors."""
-    if context.is_example or path[0] in _USER_SUPPLIED_KEYS or path == _PASSPHRASE_PATH:
+    if context.is_example or path[0] in _USER_SUPPLIED_KEYS or path == PASSPHRASE_PATH:
         return True
     return path == ("command",) and not context.host.runs_hermes
 

@@ -4,12 +4,12 @@ from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.text import format_key_path
 from hermes_mcp_lint.document.nodes import Scalar
 from hermes_mcp_lint.hermes.server import Server, StringValue
+from hermes_mcp_lint.masking.entry import PASSPHRASE_PATH
 from hermes_mcp_lint.patches.suggestions import SetValue, SuggestedFix, suggest_fix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
 
 _STRIPPED_KEYS = {"command", "auth", "enabled", "client_key", "trust", "protocol", "lazy", "events", "cost_unit"}
 """The keys whose values Hermes strips."""
-_PASSPHRASE_PATH = ("client_cert", 2)
 _ZERO_WIDTH_CHARACTERS = "\u200b\u200c\u200d\u2060\ufeff"
 _CURLY_QUOTES = "“”‘’„"
 
@@ -58,7 +58,7 @@ def _allows_whitespace(string: StringValue) -> bool:
     if path[0] in ("args", "env"):
         is_separator = value.isascii() and not any(map(str.isalnum, value))
         return is_separator or len(value.split()) != 1
-    is_certificate_path = path[0] == "client_cert" and path != _PASSPHRASE_PATH
+    is_certificate_path = path[0] == "client_cert" and path != PASSPHRASE_PATH
     is_stripped = path[0] in _STRIPPED_KEYS or is_certificate_path or path[-1] in ("resources", "prompts")
     return is_stripped and value.strip().isprintable()
 
