@@ -19,6 +19,7 @@ from helpers import (
     LINTER,
     STDIO,
     build_config,
+    build_stdio_entry,
     fix_text,
     lint_config,
     run_cli,
@@ -249,6 +250,49 @@ def test_sigkill_during_the_write_preserves_the_original():
     )
     assert run_command(sys.executable, "-c", script, path, "--fix").returncode == -signal.SIGKILL
     assert path.read_text() == INVALID_CONFIG
+
+
+def run_with_signal(signal_name, function_name, *arguments, **options):
+    """Run the linter, which has a second thread and receives `signal_name` when it calls `os.<function_name>`."""
+    script = f"""
+import os, runpy, signal, threading
+threading.Thread(target=threading.Event().wait, daemon=True).start()
+original = os.{function_name}
+def send_signal(*arguments):
+    os.kill(os.getpid(), signal.{signal_name})
+    return original(*arguments)
+os.{function_name} = send_signal
+runpy.run_path({LINTER!r}, None, "__main__")
+"""
+    return run_command(sys.executable, "-c", script, *arguments, **options)
+
+
+@pytest.mark.parametrize(("signal_name", "function_name"), [("SIGTERM", "fsync"), ("SIGHUP", "replace")])
+def test_signal_during_the_write_leaves_no_temporary_file(signal_name, function_name):
+    path = write_file(INVALID_CONFIG)
+    result = run_with_signal(signal_name, function_name, path, "--fix")
+    assert result.returncode == -signal.Signals[signal_name]
+    assert (path.read_text(), os.listdir()) == (FIXED_CONFIG, ["config.yaml"])
+
+
+def test_signal_while_fixing_many_files_leaves_no_temporary_file():
+    names = [write_file(INVALID_CONFIG, f"config{index:02}.yaml").name for index in range(60)]
+    assert run_with_signal("SIGTERM", "fsync", *names, "--fix").returncode == -signal.SIGTERM
+    assert sorted(os.listdir()) == names
+
+
+def test_signal_during_the_snapshot_write_leaves_no_temporary_file():
+    path = write_file(build_config(build_stdio_entry("read")))
+    assert run_with_signal("SIGTERM", "fsync", "snapshot", path).returncode == -signal.SIGTERM
+    assert sorted(os.listdir()) == ["config.mcp-lock.json", "config.yaml"]
+
+
+def test_ignored_signal_stays_ignored_during_the_write():
+    path = write_file(INVALID_CONFIG)
+    result = run_with_signal(
+        "SIGHUP", "fsync", path, "--fix", preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    )
+    assert (result.returncode, path.read_text()) == (0, FIXED_CONFIG)
 
 
 def test_write_is_refused_if_the_file_changed_after_reading():

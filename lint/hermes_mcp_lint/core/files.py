@@ -5,6 +5,8 @@ import json
 import os
 import stat
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from hermes_mcp_lint.core.errors import CannotCheck
@@ -14,6 +16,7 @@ MEGABYTE = 1024 * 1024
 _WRITE_PERMISSIONS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 _CONTENT_HASH_ATTRIBUTES = ("security.ima", "security.evm")
 """The kernel derives these extended attributes from the content, so they are not copied."""
+_TERMINATION_SIGNAL_NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT")
 _COPYFILE_ACL = 1
 _COPYFILE_XATTR = 4
 
@@ -51,10 +54,32 @@ def describe_error(error: Exception) -> str:
     return getattr(error, "strerror", None) or str(error)
 
 
+@contextmanager
+def _defer_termination() -> Iterator[None]:
+    """Deliver termination signals after the block. A signal mask would not cover the other threads."""
+    import signal
+
+    received_signals: list[int] = []
+    previous_handlers = {
+        number: signal.signal(number, lambda received, _: received_signals.append(received))
+        for number in signal.Signals
+        if number.name in _TERMINATION_SIGNAL_NAMES
+    }
+    try:
+        yield
+    finally:
+        for number, handler in previous_handlers.items():
+            signal.signal(number, handler)
+        for received in received_signals:
+            signal.raise_signal(received)
+
+
+@_defer_termination()
 def replace_file(path: str, content: bytes, previous: bytes | None) -> None:
     """Atomically write `content` to `path`, provided that it still contains `previous` (None: does not exist).
 
     A symlink is followed. The file keeps its mode, owner, extended attributes and ACL, or the write is refused.
+    A termination signal takes effect once the temporary file is gone, which requires the main thread.
     """
     path = os.path.realpath(path)
     temporary_path = os.path.join(os.path.dirname(path), f".hermes-mcp-lint-{os.urandom(6).hex()}.tmp")

@@ -1,10 +1,11 @@
-"""Classifies a fix as safe if it widens no access on any target version."""
+"""Classifies a fix as safe if, on every target version, it widens no access and stops nothing that works."""
 
 from collections import defaultdict
 
 from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.engine.change_checker import ChangeChecker, get_entry_path
+from hermes_mcp_lint.engine.fix_breakage import may_break_server
 from hermes_mcp_lint.engine.unmasked_finding import UnmaskedFinding
 from hermes_mcp_lint.patches.resolver import ResolvedFix
 from hermes_mcp_lint.patches.suggestions import Disposition
@@ -26,7 +27,7 @@ def classify_fixes(context: RuleContext, findings: list[UnmaskedFinding]) -> lis
         fix
         for fixes in groups.values()
         for batch in _split_into_batches(fixes)
-        if checker.is_safe_for_entries(_list_changes(batch))
+        if _is_safe_for_entries(context, checker, _list_changes(batch))
         for fix in batch
     ]
     safe_fix_ids = set(map(id, candidates))
@@ -40,11 +41,21 @@ def classify_fixes(context: RuleContext, findings: list[UnmaskedFinding]) -> lis
 
 
 def is_safe_change(context: RuleContext, changes: list[ValueChange]) -> bool:
-    """Return whether `changes`, applied together to the config of `context`, widen no access."""
+    """Return whether `changes`, applied together to the config of `context`, are safe."""
     checker = ChangeChecker(context)
-    if not checker.is_safe_for_entries(changes):
+    if not _is_safe_for_entries(context, checker, changes):
         return False
     return not checker.affects_selection(changes) or checker.is_safe_for_platforms(changes)
+
+
+def _is_safe_for_entries(context: RuleContext, checker: ChangeChecker, changes: list[ValueChange]) -> bool:
+    if not checker.is_safe_for_entries(changes):
+        return False
+    changes_by_name = defaultdict(list)
+    for change in changes:
+        if entry_path := get_entry_path(change):
+            changes_by_name[entry_path[1]].append(change)
+    return not any(may_break_server(context, name, entry_changes) for name, entry_changes in changes_by_name.items())
 
 
 def _split_into_batches(fixes: list[ResolvedFix]) -> list[list[ResolvedFix]]:

@@ -29,12 +29,17 @@ class FileResult:
         self.skipped_host_checks = False
         self.hidden_count = 0
         """The number of findings that `--new-only` removed."""
-        self.fix_count = 0
+        self.fixed_rules: list[str] = []
+        """The rule of each applied fix."""
         self.diff = ""
         self.tool_reports: list[ToolReport] = []
         """The result of `tools` for each config in the file."""
         self.change_reports: list[ChangeReport] = []
         """The comparison for each config in the file; empty if the file was not compared."""
+
+    @property
+    def fix_count(self) -> int:
+        return len(self.fixed_rules)
 
     @property
     def is_reported(self) -> bool:

@@ -23,24 +23,25 @@ _COST_PER_FINDING = 40
 
 class _Candidate(NamedTuple):
     config_index: int
+    rule: str
     fix: ResolvedFix
 
 
-def apply_fixes(file: ConfigFile, *, unsafe: bool) -> tuple[ConfigFile, int]:
-    """Return the fixed `file` and the number of applied fixes. `unsafe` also applies the unsafe fixes."""
+def apply_fixes(file: ConfigFile, *, unsafe: bool) -> tuple[ConfigFile, list[str]]:
+    """Return the fixed `file` and the rule of each applied fix. `unsafe` also applies the unsafe fixes."""
     fixer = _Fixer(allow_unsafe=unsafe)
     current_file = file
-    total_count = 0
-    result = (file, 0)
+    fixed_rules: list[str] = []
+    result: tuple[ConfigFile, list[str]] = (file, [])
     for _ in range(_MAX_PASSES):
-        current_file, applied_count = fixer.run_pass(current_file)
-        if not applied_count:
+        current_file, applied_rules = fixer.run_pass(current_file)
+        if not applied_rules:
             break
-        total_count += applied_count
+        fixed_rules = fixed_rules + applied_rules
         # A partial syntax repair is kept only once it makes a document parse.
         unparsed_count = _count_unparsed_documents(current_file)
         if unparsed_count == 0 or unparsed_count < _count_unparsed_documents(file):
-            result = (current_file, total_count)
+            result = (current_file, fixed_rules)
     return result
 
 
@@ -53,9 +54,9 @@ class _Fixer:
         self._allow_unsafe = allow_unsafe
         self._verification_cost = 0
 
-    def run_pass(self, file: ConfigFile) -> tuple[ConfigFile, int]:
+    def run_pass(self, file: ConfigFile) -> tuple[ConfigFile, list[str]]:
         candidates = [
-            _Candidate(config_index, fix)
+            _Candidate(config_index, finding.rule, fix)
             for config_index, analysis in enumerate(file.analyses)
             for finding in analysis.findings_with_fixes
             for fix in finding.fixes
@@ -66,24 +67,24 @@ class _Fixer:
     def _is_applicable(self, fix: ResolvedFix) -> bool:
         return fix.suggestion.disposition is not Disposition.MANUAL and (fix.is_safe or self._allow_unsafe)
 
-    def _apply_candidates(self, file: ConfigFile, candidates: list[_Candidate]) -> tuple[ConfigFile, int]:
+    def _apply_candidates(self, file: ConfigFile, candidates: list[_Candidate]) -> tuple[ConfigFile, list[str]]:
         """Apply all compatible `candidates`. If verification fails, bisect and apply the first half that passes."""
         if not candidates or self._verification_cost >= _MAX_VERIFICATION_COST:
-            return file, 0
+            return file, []
         batch = _select_compatible(candidates)
         if edited_file := self._apply_batch(file, batch):
-            return edited_file, len(batch)
+            return edited_file, [candidate.rule for candidate in batch]
         if len(candidates) == 1:
-            return file, 0
+            return file, []
         middle = len(candidates) // 2
-        edited_file, applied_count = self._apply_candidates(file, candidates[:middle])
-        if applied_count:
-            return edited_file, applied_count
+        edited_file, applied_rules = self._apply_candidates(file, candidates[:middle])
+        if applied_rules:
+            return edited_file, applied_rules
         return self._apply_candidates(file, candidates[middle:])
 
     def _apply_batch(self, file: ConfigFile, batch: list[_Candidate]) -> ConfigFile | None:
         """Return `file` with `batch` applied, or None if the result fails verification."""
-        text = apply_edits(file.source.text, [edit for _, fix in batch for edit in fix.edits])
+        text = apply_edits(file.source.text, [edit for candidate in batch for edit in candidate.fix.edits])
         finding_count = sum(len(analysis.findings) for analysis in file.analyses)
         self._verification_cost += _COST_PER_VERIFICATION + len(text) + _COST_PER_FINDING * finding_count
         try:
@@ -93,7 +94,7 @@ class _Fixer:
         if edited_file is None or text == file.source.text:
             return None
         fixes_by_config: dict[int, list[ResolvedFix]] = {}
-        for config_index, fix in batch:
+        for config_index, _, fix in batch:
             fixes_by_config.setdefault(config_index, []).append(fix)
         if all(self._verify_config(file, edited_file, index, fixes) for index, fixes in fixes_by_config.items()):
             return edited_file

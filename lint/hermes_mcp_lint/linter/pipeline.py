@@ -8,7 +8,7 @@ from hermes_mcp_lint.core.files import enforce_size_limit, read_bytes, replace_f
 from hermes_mcp_lint.document.source import Source
 from hermes_mcp_lint.linter.config_file import ConfigFile
 from hermes_mcp_lint.linter.file_result import FileResult
-from hermes_mcp_lint.linter.loader import LoadOptions, load_file
+from hermes_mcp_lint.linter.loader import InputHistory, LoadOptions, load_file
 from hermes_mcp_lint.linter.settings_lookup import SettingsResolver
 from hermes_mcp_lint.tool_lists.tool_list import ConnectionFailure
 
@@ -22,6 +22,7 @@ class Input(NamedTuple):
     path: str | None
     only_hermes: bool = False
     content: bytes | None = None
+    history: InputHistory = InputHistory()
 
 
 class Pipeline(NamedTuple):
@@ -57,7 +58,7 @@ def load_input(item: Input, settings_resolver: SettingsResolver, options: LoadOp
         if item.only_hermes and item.content is None and not may_be_hermes_config(item.name):
             return None
         raise
-    file = load_file(source, settings, item.path, options._replace(only_hermes=item.only_hermes))
+    file = load_file(source, settings, item.path, options._replace(only_hermes=item.only_hermes, history=item.history))
     return file if file.contexts else None
 
 
@@ -117,10 +118,10 @@ def _fix_file(file: ConfigFile, mode: CheckMode, result: FileResult) -> ConfigFi
     from hermes_mcp_lint.linter.diff import render_masked_diff
     from hermes_mcp_lint.linter.fixer import apply_fixes
 
-    fixed_file, fix_count = apply_fixes(file, unsafe=mode.unsafe_fixes)
+    fixed_file, fixed_rules = apply_fixes(file, unsafe=mode.unsafe_fixes)
     if mode.diff:
         result.diff = render_masked_diff(file, fixed_file)
-    elif fix_count:
+    elif fixed_rules:
         replace_file(str(file.path), fixed_file.source.encode(), file.source.encode())
-    result.fix_count = fix_count
+    result.fixed_rules = fixed_rules
     return file if mode.diff else fixed_file

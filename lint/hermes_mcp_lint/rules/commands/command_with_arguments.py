@@ -12,6 +12,7 @@ from hermes_mcp_lint.document.serialized_values import parse_serialized_value, s
 from hermes_mcp_lint.hermes.screening import SHELLS, get_program_name
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.patches.suggestions import InsertItems, Patch, SetValue, SuggestedFix, suggest_fix
+from hermes_mcp_lint.rules.commands.word_splitting import is_ambiguous_split, is_launcher
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
 
 _SHELL_SYNTAX = r"&&|\|\|| [<>]|;|^\w+=|^cd "
@@ -33,13 +34,6 @@ def _is_existing_file(server: Server, context: RuleContext) -> bool:
     return not context.host.is_off and "\0" not in command and os.path.isfile(os.path.expanduser(command))
 
 
-def _is_launcher(command: str) -> bool:
-    from hermes_mcp_lint.hermes.launchers import is_launcher_or_wrapper
-
-    name = get_program_name(command)
-    return name == "deno" or is_launcher_or_wrapper(name)
-
-
 def _check_command(server: Server, command: str) -> Problems:
     serialized = parse_serialized_value(command)
     words = [str(word) for word in serialized.to_raw_value()] if serialized else split_command_line(command)
@@ -47,7 +41,8 @@ def _check_command(server: Server, command: str) -> Problems:
     if not words or not (serialized or _is_command_line(words if is_split else command.split(), command)):
         return
     needs_shell = re.search(_SHELL_SYNTAX, command)
-    is_fixable = is_split and not needs_shell and not isinstance(serialized, Mapping)
+    is_ambiguous = isinstance(serialized, Mapping) if serialized else is_ambiguous_split(words)
+    is_fixable = is_split and not needs_shell and not is_ambiguous
     yield Problem(
         ("command",),
         cause="Hermes uses this whole string as the name of one executable",
@@ -62,13 +57,13 @@ def _check_arguments(command: str, arguments: list[str]) -> Problems:
         return
     is_split_again = any(get_program_name(word) in (*SHELLS, "ssh", "wsl") for word in (command, *arguments))
     for index, (previous, argument) in enumerate(pairwise(["", *arguments])):
-        if index == 0 and re.match(r"(?:-y|--yes|-m|run) \S", argument) and _is_launcher(command):
+        if index == 0 and re.match(r"(?:-y|--yes|-m|run) \S", argument) and is_launcher(command):
             yield _build_split_problem(index, argument, "the server fails to start", "error")
         elif is_split_again:
             continue
         elif not previous.startswith("-") and re.match(r"--\w[\w-]* \S", argument):
             yield _build_split_problem(index, argument, "it is unlikely to parse the option", "warning")
-        elif previous in ("-y", "--yes") and _is_launcher(command) and re.match(r"[\w@/.-]+ +(--?\w|http|/)", argument):
+        elif previous in ("-y", "--yes") and is_launcher(command) and re.match(r"[\w@/.-]+ +(--?\w|http|/)", argument):
             yield _build_split_problem(index, argument, "the launcher finds no such package", "warning")
 
 
@@ -83,7 +78,7 @@ def _build_split_problem(index: int, argument: str, consequence: str, severity: 
         consequence=consequence,
         help="write each word as a separate item",
         severity=severity,
-        fixes=(fix,) if other_words else (),
+        fixes=(fix,) if other_words and not is_ambiguous_split([first_word, *other_words]) else (),
     )
 
 
@@ -98,7 +93,7 @@ def _is_command_line(words: list[str], command: str) -> bool:
         return False
     if "/" not in program and "\\" not in program:
         return True
-    if program.endswith(_PROGRAM_SUFFIXES) or _is_launcher(program):
+    if program.endswith(_PROGRAM_SUFFIXES) or is_launcher(program):
         return True
     return program.split("/")[-2:-1] == ["bin"] and "/" not in arguments[-1]
 
@@ -123,7 +118,10 @@ def _parse_arguments(value: object) -> list[str] | None:
         return []
     if not isinstance(value, str) or isinstance(serialized := parse_serialized_value(value), Mapping):
         return None
-    return list(serialized.to_raw_value()) if serialized else split_command_line(value)
+    if serialized:
+        return list(serialized.to_raw_value())
+    words = split_command_line(value)
+    return None if is_ambiguous_split(words) else words
 
 
 RULE = Rule(

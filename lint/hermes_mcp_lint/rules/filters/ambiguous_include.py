@@ -9,8 +9,8 @@ from hermes_mcp_lint.patches.suggestions import (
     RemoveValue,
     SetValue,
     SuggestedFix,
-    suggest_fix,
     suggest_manual_fix,
+    suggest_unsafe_fix,
 )
 from hermes_mcp_lint.rules.filters.filter_lists import INCLUDE_PATH
 from hermes_mcp_lint.rules.illustrations import downgrade_in_key_overview
@@ -33,7 +33,7 @@ def check_server(server: Server, context: RuleContext) -> Problems:
             consequence="every tool is exposed",
             help="repeat the filter here; `<<` merges only one level",
             severity="warning",
-            fixes=(suggest_fix("Repeat the inherited filter", *patches),),
+            fixes=(suggest_unsafe_fix("Repeat the inherited filter", *patches),),
             on_key=True,
         )
     elif not server.effective_config["tools"]:

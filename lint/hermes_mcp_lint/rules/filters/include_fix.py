@@ -8,7 +8,14 @@ from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.filters import is_glob
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import is_unresolved
-from hermes_mcp_lint.patches.suggestions import Patch, RemoveValue, SetList, SuggestedFix, suggest_fix
+from hermes_mcp_lint.patches.suggestions import (
+    Patch,
+    RemoveValue,
+    SetList,
+    SuggestedFix,
+    suggest_fix,
+    suggest_unsafe_fix,
+)
 from hermes_mcp_lint.rules.filters.filter_lists import EXCLUDE_PATH, INCLUDE_PATH
 
 
@@ -18,19 +25,20 @@ def suggest_include_fix(
     """Suggest an `include` of the tools that `server` exposes, without `omitted_names`.
 
     The list holds only literal names, which every Hermes version reads alike. There is no fix without a tool
-    list, or if the list would be empty and a target version reads an empty list as no filter.
+    list, or if the list would be empty and a target version reads an empty list as no filter. The fix is unsafe
+    if it blocks a tool only because its name is not literal.
     """
     tool_list = context.get_tool_list(server)
     if tool_list is None or is_unresolved(str(server.raw.get("tools"))):
         return ()
     exposed_names = server.filter.list_exposed(tool_list.names)
-    names = sorted(
-        name for name in exposed_names if not (name in omitted_names or is_glob(name) or is_unresolved(name))
-    )
+    kept_names = [name for name in exposed_names if name not in omitted_names]
+    names = sorted(name for name in kept_names if not (is_glob(name) or is_unresolved(name)))
     if not names and context.target.version_set - changes.EMPTY_INCLUDE_BLOCKS.version_set:
         return ()
     title = f"Set `tools.include` to {format_count(len(names), 'tool')}"
-    return (suggest_fix(title, *_build_patches(server, names)),)
+    suggest = suggest_fix if len(names) == len(kept_names) else suggest_unsafe_fix
+    return (suggest(title, *_build_patches(server, names)),)
 
 
 def _build_patches(server: Server, names: list[str]) -> list[Patch]:

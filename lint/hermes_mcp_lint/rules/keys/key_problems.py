@@ -142,7 +142,7 @@ def _describe_misnamed_key(server: Server, path: KeyPath, value: Any, intended_p
 
     intended_name = format_key_path(intended_path)
     help_text = f"write it as {intended_name}"
-    fixes = () if is_no_op else (_suggest_relocation(path, intended_path, is_restriction=is_restriction),)
+    fixes = () if is_no_op else (_suggest_relocation(path, value, intended_path, is_restriction=is_restriction),)
     consequence = "no restriction applies" if is_restriction else "it has no effect"
     if intended_name == format_key_path(path):
         help_text = f"indent `{intended_path[-1]}` below `{intended_path[-2]}`; a dot does not nest keys"
@@ -154,8 +154,17 @@ def _describe_misnamed_key(server: Server, path: KeyPath, value: Any, intended_p
     return _build_problem(path, consequence=consequence, help=help_text, severity=severity, fixes=fixes)
 
 
-def _suggest_relocation(path: KeyPath, intended_path: KeyPath, *, is_restriction: bool) -> SuggestedFix:
+def _is_ambiguous(path: KeyPath, value: Any, intended_path: KeyPath) -> bool:
+    """Return whether the key may have another meaning, such as a list of directories or a delayed start."""
+    written_name = normalize_name(format_key_path(path))
+    if intended_path == ("tools", "include"):
+        is_name_list = isinstance(value, list) and value and all(isinstance(name, str) for name in value)
+        return not (is_name_list and ("tool" in written_name or written_name == "include"))
+    return written_name == "autostart"
+
+
+def _suggest_relocation(path: KeyPath, value: Any, intended_path: KeyPath, *, is_restriction: bool) -> SuggestedFix:
     is_sibling = intended_path[:-1] == path[:-1]
     patch = RenameKey(path, intended_path[-1]) if is_sibling else MoveValue(path, intended_path)
-    suggest = suggest_fix if is_restriction else suggest_unsafe_fix
+    suggest = suggest_fix if is_restriction and not _is_ambiguous(path, value, intended_path) else suggest_unsafe_fix
     return suggest(f"Change to {format_key_path(intended_path)}", patch)

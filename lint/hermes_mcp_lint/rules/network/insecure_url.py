@@ -13,6 +13,7 @@ _PUBLIC_TLDS = {"com", "net", "org", "edu", "gov"}
 # Public top-level domains that are also common Kubernetes namespaces, as in `gateway.dev`.
 _AMBIGUOUS_TLDS = {"dev", "app", "cloud", "info", "biz", "xyz", "tech", "site", "online", "run", "tools", "link"}
 _COUNTRY_CODE_LENGTH = 2
+_HTTP_PORT = 80
 _PRIVATE_SUFFIXES = (".ts.net", ".nip.io", ".sslip.io", ".localtest.me", "lvh.me")
 _PRIVATE_LABELS = {"internal", "intranet", "local", "lan", "home", "corp", "svc", "cluster", "localhost"}
 
@@ -22,13 +23,13 @@ def check_server(server: Server, context: RuleContext) -> Problems:
     parts = split_url(url) if isinstance(url, str) and url.lower().startswith("http://") else None
     if not parts or not parts.hostname or "$" in parts.netloc:
         return
-    severity = _classify_host(parts.hostname.rstrip("."), has_port=parts.port not in (None, 80))
+    severity = _classify_host(parts.hostname.rstrip("."), has_port=parts.port not in (None, _HTTP_PORT))
     if severity is None:
         return
     has_credentials = server.effective_config.get("headers") or server.uses_oauth or parts.password or parts.query
     raw_url = server.raw["url"]
     fixes: tuple[SuggestedFix, ...] = ()
-    if severity != "info" and raw_url.startswith("http:"):
+    if severity != "info" and raw_url.startswith("http:") and parts.port != _HTTP_PORT:
         fixes = (suggest_unsafe_fix("Use https://", SetValue(("url",), "https" + raw_url.removeprefix("http"))),)
     host_description = "a possibly public host" if severity == "info" else "a public host"
     exposed_data = "the traffic, including credentials" if has_credentials else "the traffic"

@@ -8,7 +8,7 @@ from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.patches.suggestions import SetValue, SuggestedFix, suggest_fix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
 
-_URL_WITHOUT_SCHEME = r"[\w.-]+(?::\d+)?(?:/\S*)?"
+_URL_WITHOUT_SCHEME = r"(?=localhost|[\w-]++[.:/]\w)[\w.-]+(?::\d+)?(?:/\S*)?"
 
 
 def check_server(server: Server, context: RuleContext) -> Problems:

@@ -5,7 +5,7 @@ from hermes_mcp_lint.hermes.defects import parse_number
 from hermes_mcp_lint.hermes.schema import get_schema_at
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.urls import split_url
-from hermes_mcp_lint.patches.suggestions import SetValue, suggest_fix
+from hermes_mcp_lint.patches.suggestions import SetValue, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
 
 _URI_PATH = ("oauth", "redirect_uri")
@@ -29,7 +29,7 @@ def check_server(server: Server, context: RuleContext) -> Problems:
                 cause=f"the browser is redirected to port {uri_port}, but Hermes listens on {port_description}",
                 consequence="every login times out",
                 help=f"set `redirect_port: {uri_port}`",
-                fixes=(suggest_fix(f"Set `redirect_port: {uri_port}`", SetValue(_PORT_PATH, uri_port)),),
+                fixes=(suggest_unsafe_fix(f"Set `redirect_port: {uri_port}`", SetValue(_PORT_PATH, uri_port)),),
             )
     elif not listen_port:
         yield Problem(

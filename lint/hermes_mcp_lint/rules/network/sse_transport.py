@@ -7,7 +7,6 @@ from hermes_mcp_lint.patches.suggestions import (
     RemoveValue,
     RenameKey,
     SetValue,
-    suggest_fix,
     suggest_manual_fix,
     suggest_unsafe_fix,
 )
@@ -69,7 +68,7 @@ def _build_ignored_key_problem(server: Server, key: str) -> Problem:
         consequence="Hermes uses SSE only after Streamable HTTP fails" if has_fallback else _CONSEQUENCE,
         help=_HELP,
         severity="info" if has_fallback else "error",
-        fixes=(suggest_fix("Write `transport: sse`", patch),),
+        fixes=(suggest_unsafe_fix("Write `transport: sse`", patch),),
     )
 
 

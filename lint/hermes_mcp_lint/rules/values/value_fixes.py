@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from hermes_mcp_lint.core.text import FuzzyMatcher
-from hermes_mcp_lint.document.nodes import KeyPath, Mapping, Node, Scalar, Sequence
+from hermes_mcp_lint.document.nodes import KeyPath, Mapping, Node, Scalar, Sequence, walk_nodes
 from hermes_mcp_lint.document.serialized_values import parse_serialized_value, split_command_line
 from hermes_mcp_lint.hermes.server import BOOL_LIKE_WORDS, Server
 from hermes_mcp_lint.patches.suggestions import (
@@ -17,6 +17,7 @@ from hermes_mcp_lint.patches.suggestions import (
     suggest_unsafe_fix,
 )
 from hermes_mcp_lint.rules.commands.command_with_arguments import suggest_command_split
+from hermes_mcp_lint.rules.commands.word_splitting import is_ambiguous_split
 from hermes_mcp_lint.rules.values.located_value import LocatedValue
 
 _BOOLEANS_BY_WORD = {
@@ -25,7 +26,10 @@ _BOOLEANS_BY_WORD = {
     **dict.fromkeys(("n", "disable", "disabled", "none", "0.0"), False),
 }
 _SECONDS_BY_UNIT = {"": 1, "s": 1, "sec": 1, "ms": 0.001, "m": 60, "min": 60, "h": 3600}
+_DURATION_KEY_SUFFIXES = ("timeout", "_interval", "_seconds")
 _STRING_COLLECTION_KEYS = ("args", "env", "headers", "include", "exclude", "client_cert")
+_FURTHER_PAIR = r"[,;] ?[\w-]++(?:=|: )| [A-Z_]++="
+"""Text that may be either part of a value or the next pair."""
 _SPLITTABLE_PATHS = ((), ("args",), ("env",), ("headers",))
 """Paths at which a string is split into a collection, which preserves its `${NAME}` references."""
 
@@ -55,8 +59,10 @@ def _suggest_scalar_fixes(located: LocatedValue, text: str) -> _Fixes:
     is_string = isinstance(located.value, str)
     accepts_collection = located.accepts_type("array") or located.accepts_type("object")
     if is_string and accepts_collection and (collection := parse_serialized_value(text)):
-        value = collection.to_raw_value() if key in _STRING_COLLECTION_KEYS else collection.to_value()
-        yield suggest_fix("Deserialize the string", SetValue(path, value))
+        if key not in _STRING_COLLECTION_KEYS:
+            yield suggest_fix("Deserialize the string", SetValue(path, collection.to_value()))
+        elif not _contains_null(collection):
+            yield suggest_fix("Deserialize the string", SetValue(path, collection.to_raw_value()))
     elif not path:
         yield from _suggest_entry_mapping(text, located.value)
     elif path in (("ssl_verify",), ("sampling",), ("elicitation",)) or (
@@ -64,7 +70,7 @@ def _suggest_scalar_fixes(located: LocatedValue, text: str) -> _Fixes:
     ):
         yield from _suggest_boolean(path, located.value)
     elif located.expects_number:
-        if is_string and (number := _parse_number(text, allows_unit=path[0] not in ("spend_limit", "tool_costs"))):
+        if is_string and (number := _parse_number(text, allows_unit=_is_duration(path))):
             yield suggest_fix("Convert to a number", SetValue(path, number))
     elif path in (("args",), ("tools",), ("env",), ("headers",)):
         yield from _suggest_split(path, text, located.value)
@@ -76,8 +82,10 @@ def _suggest_entry_mapping(text: str, value: Any) -> _Fixes:
     """Replace an entry that is a URL or a command line with a mapping, or remove an empty one."""
     if not value:
         yield suggest_unsafe_fix("Remove the entry", RemoveValue(()))
-    elif isinstance(value, str):
+    elif isinstance(value, str) and guess_boolean(value) is None:
         words = split_command_line(text)
+        if is_ambiguous_split(words):
+            return
         is_url = re.match(r"\w+://", text)
         entry = {"url": text} if is_url else {"command": "".join(words[:1]), "args": words[1:]}
         yield suggest_unsafe_fix("Convert to a mapping", SetValue((), entry))
@@ -91,15 +99,19 @@ def _suggest_boolean(path: KeyPath, value: Any) -> _Fixes:
     elif boolean is not None and path[-1] in ("sampling", "elicitation"):
         yield suggest_fix("Convert to a mapping", SetValue(path, {"enabled": boolean}))
     elif boolean is not None:
-        yield suggest_fix(f"Write `{str(boolean).lower()}`", SetValue(path, boolean))
+        is_guess = str(value).strip().lower() == "none"  # it may also mean "not set"
+        suggest = suggest_unsafe_fix if is_guess else suggest_fix
+        yield suggest(f"Write `{str(boolean).lower()}`", SetValue(path, boolean))
 
 
 def _suggest_split(path: KeyPath, text: str, value: Any) -> _Fixes:
     """Convert the scalar `text` to the collection that `path` expects."""
     match path[0]:
-        case "args":
-            yield suggest_fix("Convert to a list", SetValue(path, [] if value is None else split_command_line(text)))
-        case "tools" if isinstance(value, str):
+        case "args" if not isinstance(value, bool):
+            words = [] if value is None else split_command_line(text)
+            if not is_ambiguous_split(words):
+                yield suggest_fix("Convert to a list", SetValue(path, words))
+        case "tools" if isinstance(value, str) and guess_boolean(value) is None:
             yield suggest_unsafe_fix("Move to `tools.include`", SetValue(path, {"include": [text]}))
         case "env":
             yield from _suggest_mapping(path, split_command_line(text))
@@ -112,16 +124,18 @@ def _suggest_string(located: LocatedValue, text: str) -> _Fixes:
         if nearest := FuzzyMatcher(located.schema["examples"]).find_nearest(located.value):
             yield suggest_unsafe_fix(f"Write `{nearest}`", SetValue(located.path, nearest))
     elif located.expects_string and not isinstance(located.value, str):
-        if text:
+        if located.value is not None:
             yield suggest_fix("Quote the value", SetValue(located.path, text))
-        else:
+        elif not text:
             yield suggest_unsafe_fix("Write an empty string", SetValue(located.path, ""))
 
 
 def _suggest_collection_fixes(server: Server, located: LocatedValue, node: Node) -> _Fixes:
     path = located.path
     raw_value = node.to_raw_value()
-    is_string_list = isinstance(node, Sequence) and raw_value and all(isinstance(item, str) for item in raw_value)
+    has_null = _contains_null(node)
+    is_list = isinstance(node, Sequence) and raw_value and not has_null
+    is_string_list = is_list and all(isinstance(item, str) for item in raw_value)
     source_text = located.document.source.text[node.start : node.end]
     match path:
         case ("command",) if is_string_list:
@@ -130,7 +144,7 @@ def _suggest_collection_fixes(server: Server, located: LocatedValue, node: Node)
             yield suggest_unsafe_fix("Move to `tools.include`", SetValue(path, {"include": raw_value}))
         case ("oauth", "scope") if is_string_list:
             yield suggest_fix("Join the scopes", SetValue(path, " ".join(raw_value)))
-        case ("env" | "headers",):
+        case ("env" | "headers",) if not has_null:
             yield from _suggest_mapping(path, raw_value)
         case ("tools", "include" | "exclude") if isinstance(node, Mapping):
             yield from _suggest_name_list(path, node.to_value())
@@ -155,7 +169,9 @@ def _suggest_mapping(path: KeyPath, items: list[Any]) -> _Fixes:
         pairs += item_pairs
     mapping = dict(pairs)
     if len(mapping) == len(pairs):
-        yield suggest_fix("Convert to a mapping", SetValue(path, mapping))
+        is_guess = any(isinstance(item, str) and re.search(_FURTHER_PAIR, item) for item in items)
+        suggest = suggest_unsafe_fix if is_guess else suggest_fix
+        yield suggest("Convert to a mapping", SetValue(path, mapping))
 
 
 def _parse_pairs(item: Any) -> list[tuple[str, Any]] | None:
@@ -173,6 +189,15 @@ def _parse_pairs(item: Any) -> list[tuple[str, Any]] | None:
             return [(pair[1], pair[2])]
         case _:
             return None
+
+
+def _is_duration(path: KeyPath) -> bool:
+    return path[0] != "tool_costs" and str(path[-1]).endswith(_DURATION_KEY_SUFFIXES)
+
+
+def _contains_null(collection: Node) -> bool:
+    """Return whether `collection` has a null, which a conversion to strings would turn into text."""
+    return any(isinstance(node, Scalar) and node.value is None for _, node in walk_nodes(collection))
 
 
 def _parse_number(text: str, *, allows_unit: bool) -> float | None:

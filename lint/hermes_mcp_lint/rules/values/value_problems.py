@@ -84,8 +84,8 @@ def _build_problem(located: LocatedValue, consequence: str, severity: Severity) 
 
 def _is_implicitly_typed(located: LocatedValue) -> bool:
     """Return whether YAML resolves an unquoted scalar to another type where a string is expected."""
-    has_text = isinstance(located.node, Scalar) and bool(located.node.text)
-    return has_text and located.expects_string and not isinstance(located.value, str)
+    has_value = isinstance(located.node, Scalar) and located.value is not None
+    return has_value and located.expects_string and not isinstance(located.value, str)
 
 
 def _format_actual_type(located: LocatedValue) -> str:
