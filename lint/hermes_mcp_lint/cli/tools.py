@@ -1,6 +1,5 @@
 """The `tools` command."""
 
-import os
 from functools import partial
 from typing import NamedTuple
 
@@ -14,7 +13,6 @@ from hermes_mcp_lint.linter.config_file import ConfigFile
 from hermes_mcp_lint.linter.file_result import FileResult, get_exit_status, list_change_reports
 from hermes_mcp_lint.linter.loader import LoadOptions
 from hermes_mcp_lint.linter.pipeline import Pipeline
-from hermes_mcp_lint.linter.removed_configs import list_removed_configs
 from hermes_mcp_lint.linter.settings_lookup import SettingsResolver
 from hermes_mcp_lint.linter.tool_reports import build_tool_report, list_loaded_names
 from hermes_mcp_lint.reporters import ToolsFormat
@@ -49,16 +47,11 @@ def run_tools(options: ToolsOptions) -> ExitStatus:
     _validate_options(options)
     earlier_target = parse_target(options.since_version, "from --since-version") if options.since_version else None
     pipeline = Pipeline(
-        SettingsResolver(options._asdict(), settings_path=options.settings_path),
+        SettingsResolver(options._asdict(), settings_path=options.settings_path, with_policies=False),
         LoadOptions(servers=options.servers, connect=options.connect, on_progress=print_progress, since=options.since),
         handle_file=partial(_report_tools, earlier_target),
     )
-    inputs_by_argument = collect_inputs(options.paths)
-    if options.since:
-        for directory in filter(os.path.isdir, inputs_by_argument):
-            inputs = inputs_by_argument[directory]
-            inputs += list_removed_configs(directory, inputs, options.since, pipeline.settings_resolver)
-    results = run_batch(pipeline, inputs_by_argument)
+    results = run_batch(pipeline, collect_inputs(options.paths))
     print_file_errors(results)
     if options.is_comparison and options.report_format is not ToolsFormat.JSON:
         _print_connection_errors(results)

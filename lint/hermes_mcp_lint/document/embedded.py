@@ -24,6 +24,11 @@ _SECTION = "mcp_servers"
 _SECTION_LINE = rf"(?m)^[ \t\xa0>]*+(?:{ROOT_KEY}|mcp:\s++(?:servers|connections):)"
 _YAML_START = r"""(?:\s++|#.*+|---|\{[{%].*+)*+["']?[\w.-]++["']?:\s"""
 _JSON_START = r"""\s*+\{\s*+["']?[\w.-]++["']?\s*+:"""
+_PLUGIN_LIST = (
+    r"""["']?plugins["']?:[ \t]*+(?:\{[^}]*?|(?:#.*+)?\n(?:(?:\1[ \t].*+|[ \t]*+(?:#.*+)?)\n)*?\1[ \t]++)"""
+    r"""["']?enabled["']?:(?:\s++|#.*+)*+[-\[*]"""
+)
+_DISTINCTIVE_KEYS = ("terminal", "compression", "delegation", "custom_providers", "platform_toolsets", "toolsets")
 _SCRIPT_KEYS = {"run", "script", "command", "args", "cmd", "shell"}
 _FOREIGN_FORMATS = {".toml": "TOML", ".nix": "Nix"}
 
@@ -60,6 +65,20 @@ def get_foreign_format(path: str) -> str | None:
 
 def is_manifest(text: str) -> bool:
     return text.startswith("apiVersion:") or "\napiVersion:" in text
+
+
+def resembles_config(text: str) -> bool:
+    """Return whether the YAML `text` enables a plugin, or has `model` beside a section that is typical of Hermes."""
+    if "plugins" not in text and "model:" not in text:
+        return False
+    first_line = re.search(r"(?m)^ *+(?=[^\s#-])", text)
+    prefix = f"(?m)^({first_line[0] if first_line else ''})"
+    text = text.replace("\r", "")
+    keys = re.findall(prefix + r"""["']?(\w++)["']?:""", text)
+    names = [name for _, name in keys]
+    if "model" in names and any(name in _DISTINCTIVE_KEYS for name in names):
+        return True
+    return 1 <= names.count("plugins") <= 2 and bool(re.search(prefix + _PLUGIN_LIST, text))  # noqa: PLR2004
 
 
 def _reject_templates(documents: list[Document]) -> None:
@@ -99,7 +118,7 @@ def _is_config_text(text: str, key: object) -> bool:
     if re.match(_JSON_START, text):
         return bool(re.search(SECTION_KEY, text))
     is_yaml = str(key).endswith((".yaml", ".yml")) or re.match(_YAML_START, text)
-    return bool(is_yaml and re.search(_SECTION_LINE, text))
+    return bool(is_yaml and re.search(_SECTION_LINE, text)) or (key == "config.yaml" and resembles_config(text))
 
 
 class _EmbeddedConfigFinder:

@@ -77,12 +77,17 @@ class Baseline:
         entries = filter(None, map(self._entries.get, self._get_relative_names(path)))
         return any(entry.mode == _SYMLINK_MODE and entry.matches_content(target) for entry in entries)
 
+    def find_earlier_path(self, path: str) -> str | None:
+        """Return the path from which the file `path` was renamed since the commit, or None."""
+        location = None if self.has_file(path) else self._locate_file(path)
+        return location and os.path.normpath(os.path.join(location.repository._root, location.name))
+
     def find_earlier_directory(self, path: str) -> str | None:
         """Return the directory from which the file `path` was moved since the commit, or None."""
-        location = None if self.has_file(path) else self._locate_file(path)
-        if location is None:
+        earlier_path = self.find_earlier_path(path)
+        if earlier_path is None:
             return None
-        directory = os.path.dirname(os.path.join(location.repository._root, location.name))
+        directory = os.path.dirname(earlier_path)
         return None if directory == os.path.dirname(os.path.realpath(path)) else directory
 
     def read_file(self, path: str, limit: int) -> bytes | None:

@@ -1,7 +1,7 @@
 """Read access to the side files of a deployment at a git revision."""
 
 import os
-from functools import cache
+from functools import cache, partial
 
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.files import MEGABYTE
@@ -21,7 +21,8 @@ class RevisionTree(FileTree):
         self._baseline = baseline
         self._directory = os.path.dirname(os.path.abspath(boundary.config_path))
         self._earlier_directory = baseline.find_earlier_directory(boundary.config_path)
-        self._is_unversioned = cache(self._check_unversioned)
+        self._managed_directory = boundary.managed_directory and os.path.abspath(boundary.managed_directory)
+        self._is_unversioned = cache(partial(is_unversioned, baseline))
         self.errors: list[str] = []
 
     def matches_tree(self, current: FileTree) -> bool:
@@ -53,8 +54,18 @@ class RevisionTree(FileTree):
         for candidate in self._list_earlier_paths(path):
             if self._baseline.has_file(candidate):
                 return self._baseline.read_file(candidate, limit)
-        # Only a file that exists now can have been renamed.
-        return self._baseline.read_file(path, limit) if os.path.lexists(path) else None
+        # Hermes finds a side file by its path, so it did not read one that had another path. A snapshot follows the
+        # name of its config, and --managed-dir names the overlay's current directory for both revisions.
+        if not os.path.lexists(path):
+            return None
+        if path.endswith(".mcp-lock.json"):
+            return self._baseline.read_file(path, limit)
+        earlier_path = self._baseline.find_earlier_path(path) if self._is_managed(path) else None
+        is_moved = earlier_path and os.path.basename(earlier_path) == os.path.basename(path)
+        return self._baseline.read_file(path, limit) if is_moved else None
+
+    def _is_managed(self, path: str) -> bool:
+        return os.path.dirname(os.path.abspath(path)) == self._managed_directory
 
     def list_directory(self, directory: str) -> list[str]:
         """Also list the names on disk, which git may ignore. `read_file` returns None for those that are new."""
@@ -65,14 +76,16 @@ class RevisionTree(FileTree):
         return {path.partition("/")[0] for candidate in directories for path in self._baseline.list_files(candidate)}
 
     def _list_earlier_paths(self, path: str) -> list[str]:
-        """Return `path`, after its counterpart in the config's earlier directory if the config has moved."""
+        """Return `path`, or its counterpart in the config's earlier directory if the config has moved."""
         absolute_path = os.path.abspath(path)
-        if self._earlier_directory and is_inside_directory(absolute_path, self._directory):
-            return [os.path.join(self._earlier_directory, os.path.relpath(absolute_path, self._directory)), path]
-        return [path]
+        if not (self._earlier_directory and is_inside_directory(absolute_path, self._directory)):
+            return [path]
+        earlier_path = os.path.join(self._earlier_directory, os.path.relpath(absolute_path, self._directory))
+        return [path, earlier_path] if self._is_managed(path) else [earlier_path]
 
-    def _check_unversioned(self, path: str) -> bool:
-        baseline = self._baseline
-        if not baseline.contains_path(path) or baseline.has_external_symlink(path):
-            return True
-        return os.path.lexists(path) and not baseline.has_file(path) and is_ignored(path)
+
+def is_unversioned(baseline: Baseline, path: str) -> bool:
+    """Return whether git ignores or cannot track `path`, which therefore counts as unchanged."""
+    if not baseline.contains_path(path) or baseline.has_external_symlink(path):
+        return True
+    return os.path.lexists(path) and not baseline.has_file(path) and is_ignored(path)

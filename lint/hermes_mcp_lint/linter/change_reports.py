@@ -9,6 +9,7 @@ from hermes_mcp_lint.access.server_views import describe_exposure
 from hermes_mcp_lint.access.tool_changes import compute_tool_change
 from hermes_mcp_lint.access.tool_gains import select_tool_lists
 from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.escaping import escape_terminal_text
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.versions import Target, format_versions
@@ -82,6 +83,11 @@ def compare_with_revision(file: ConfigFile) -> list[ChangeReport]:
 
 def compare_with_version(file: ConfigFile, earlier_target: Target) -> list[ChangeReport]:
     """Compare each config in `file` on its target with the same config on `earlier_target`."""
+    if any(context.target.version_set == earlier_target.version_set for context in file.contexts):
+        raise CannotCheck(
+            f"cannot be compared: --since-version equals the target, {format_versions(earlier_target.version_set)}; "
+            "pass the version to upgrade to as --hermes-version"
+        )
     return [
         _DiffPublisher(file, context).publish_diff(compare_versions(context, earlier_target))
         for context in file.contexts
@@ -100,7 +106,7 @@ class _DiffPublisher:
     def publish_diff(self, diff: AccessDiff) -> ChangeReport:
         is_selected = self._context.is_server_selected
         pairs = {pair.after.name: pair for pair in diff.pairs if pair.after}
-        widenings = [widening for widening in diff.widenings if is_selected(widening.server)]
+        widenings = [widening for widening in diff.widenings if widening.server == "*" or is_selected(widening.server)]
         return ChangeReport(
             path=self._file.source.name,
             widenings=[self._publish_widening(widening, pairs.get(widening.server)) for widening in widenings],

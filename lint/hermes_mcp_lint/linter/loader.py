@@ -25,6 +25,20 @@ if TYPE_CHECKING:
     from hermes_mcp_lint.host.history import Baseline
 
 
+class InputHistory(NamedTuple):
+    """What `add_compared_inputs` found out about a file at the `--since` revision."""
+
+    settings: Settings | None = None
+    """The settings at the revision; None to use the current ones."""
+    is_new: bool = False
+    """The file was renamed from one that was no deployment, such as an example."""
+    is_deselected: bool = False
+    """Only the revision selects the file, so it gets only the findings of the comparison."""
+    is_side_file: bool = False
+    """The file is an overlay, and is compared as a part of the configs that read it."""
+    error: str | None = None
+
+
 class LoadOptions(NamedTuple):
     only_hermes: bool = False
     """Load no config from a file that is not recognized as Hermes's."""
@@ -34,6 +48,7 @@ class LoadOptions(NamedTuple):
     on_progress: Callable[[int, int], None] | None = None
     """Receives the finished and the total server count while connecting."""
     since: str | None = None
+    history: InputHistory = InputHistory()
     ignore_corrupt_snapshot: bool = False
     """Set for an earlier revision, whose snapshot must not block the commit that repairs it."""
     cached_snapshot: snapshot.SavedSnapshot | None = None
@@ -45,6 +60,8 @@ def load_file(source: Source, settings: Settings, path: str | None, options: Loa
 
     Raises `CannotCheck` if `source` cannot be checked. A failure to load another input is added to `errors`.
     """
+    if options.history.is_deselected:
+        settings = _select_history_rules(settings)
     tree = FileTree(_create_boundary(path, settings) if path else None)
     file = _load_deployment(source, settings, path, options, tree)
     if not file.contexts:
@@ -68,6 +85,14 @@ def resolve_managed_directory(settings: Settings) -> str | None:
     return os.path.normpath(os.path.join(settings.folder, os.path.expanduser(settings.managed_dir)))
 
 
+def _select_history_rules(settings: Settings) -> Settings:
+    from hermes_mcp_lint.rules import get_rules
+    from hermes_mcp_lint.rules.rule import Requirement
+
+    other_names = [name for name, rule in get_rules().items() if rule.requirement is not Requirement.HISTORY]
+    return settings._replace(ignore=(*settings.ignore, *other_names))
+
+
 def _create_boundary(path: str, settings: Settings) -> RepositoryBoundary:
     return RepositoryBoundary(path, resolve_managed_directory(settings), settings.host)
 
@@ -76,28 +101,32 @@ def _load_deployment(
     source: Source, settings: Settings, path: str | None, options: LoadOptions, tree: FileTree
 ) -> ConfigFile:
     documents = parse_documents(source, only_hermes=options.only_hermes)
+    name = path or source.name
     errors: list[str] = []
     saved = snapshot.SavedSnapshot({}, None)
     if path and documents:
         with collect_errors([] if options.ignore_corrupt_snapshot else errors):
             saved = _load_snapshot(snapshot.get_snapshot_path(path), tree, options.cached_snapshot)
-    contexts = []
-    for document in documents:
-        host = _create_host(document, settings, path, tree)
+
+    def build_context(document: Document, context_settings: Settings) -> RuleContext:
+        host = _create_host(document, context_settings, path, tree)
         host.get_variable("HERMES_SAFE_MODE")  # The first lookup reads the `.env` files, so that `tree` records them.
         is_overlay = _is_overlay(path, host)
-        context = RuleContext(
+        divergent_settings = context_settings.list_divergent_settings(name)
+        return RuleContext(
             inputs=SideFileLoader(tree, host, errors).load_inputs(document, path, is_overlay=is_overlay),
-            settings=settings,
-            target=_select_target(document, settings, host),
+            settings=context_settings,
+            target=_select_target(document, context_settings, host),
             host=host,
             path=path,
-            is_partial=is_overlay or settings.matches_path(settings.partial_configs, path or source.name),
+            is_partial=is_overlay or context_settings.matches_path(context_settings.partial_configs, name),
             selected_servers=options.servers,
             has_inline_ignores=options.inline_ignores,
             snapshot=saved.tool_lists,
+            policy_contexts=tuple(build_context(document, other) for other in divergent_settings),
         )
-        contexts.append(context)
+
+    contexts = [build_context(document, settings) for document in documents]
     return ConfigFile(
         source=source,
         contexts=tuple(contexts),
@@ -169,42 +198,81 @@ def _add_history(file: ConfigFile, revision: str, options: LoadOptions) -> Confi
     """Load the whole deployment at `revision`, and pair each of its configs with the current one."""
     from hermes_mcp_lint.linter.config_pairing import pair_configs
 
-    previous_file = _load_revision(file, revision, options)
+    history = options.history
+    if history.error:
+        raise CannotCheck(history.error)
+    earlier_settings = history.settings or file.settings
+    previous_file = None if history.is_new else _load_revision(file, revision, earlier_settings, options)
+    if history.is_side_file:
+        contexts = [replace(context, previous=(context,)) for context in file.contexts]
+        return replace(file, contexts=tuple(contexts), previous=previous_file)
     candidates = pair_configs(previous_file.contexts if previous_file else (), file.contexts)
-    contexts = []
-    for context, previous in zip(file.contexts, candidates, strict=True):
-        retargeted = tuple(_replace_target(candidate, context.target) for candidate in previous)
-        contexts.append(replace(context, previous=retargeted))
+    contexts = [
+        _attach_previous(context, previous, earlier_settings)
+        for context, previous in zip(file.contexts, candidates, strict=True)
+    ]
     return replace(file, contexts=tuple(contexts), previous=previous_file)
 
 
-def _replace_target(context: RuleContext, target: Target) -> RuleContext:
-    return context if context.target == target else replace(context, target=target)
+def _attach_previous(context: RuleContext, previous: tuple[RuleContext, ...], earlier: Settings) -> RuleContext:
+    """Return `context` with its `previous` configs, and with what the change of the settings adds to the comparison."""
+    previous = tuple(old if old.target == context.target else replace(old, target=context.target) for old in previous)
+    context = replace(context, previous=previous)
+    settings = context.settings
+    if not previous:
+        return context
+    if earlier.hermes_version and settings.hermes_version and earlier.hermes_version != settings.hermes_version:
+        context = replace(context, earlier_target=parse_target(earlier.hermes_version, "from the earlier settings"))
+    if context.inputs.overlay and _get_overlay_identity(earlier) != _get_overlay_identity(settings):
+        # The setting does not install the overlay on the machine, so it must not cancel a widening of the config.
+        inputs = context.inputs._replace(overlay=previous[0].inputs.overlay)
+        context = replace(context, without_new_overlay=replace(context, inputs=inputs))
+    return context
 
 
-def _load_revision(file: ConfigFile, revision: str, options: LoadOptions) -> ConfigFile | None:
-    """Return `file` as it was at `revision`: None if it was absent or empty, and `file` itself if no input differs."""
+def _get_overlay_identity(settings: Settings) -> str | None:
+    directory = resolve_managed_directory(settings)
+    return directory and os.path.realpath(directory)
+
+
+def _load_revision(file: ConfigFile, revision: str, earlier: Settings, options: LoadOptions) -> ConfigFile | None:
+    """Return `file` as it was at `revision`: None if it was absent or empty, and `file` itself if no input differs.
+
+    The `earlier` settings decide what is loaded. The current ones select the rules and the target of both sides.
+    """
     from hermes_mcp_lint.host.history import get_baseline
     from hermes_mcp_lint.host.revision_tree import RevisionTree
 
     if file.path is None:
         raise CannotCheck("cannot be compared with --since unless --stdin-filename names it")
     baseline = get_baseline(file.path, revision)
-    tree = RevisionTree(baseline, _create_boundary(file.path, file.settings))
+    settings = earlier._replace(hermes_version=file.settings.hermes_version)
+    tree = RevisionTree(baseline, _create_boundary(file.path, settings))
     source = _read_earlier_source(file.source, file.path, baseline)
     if source is None:
         return None
-    if source is file.source and tree.matches_tree(file.tree):
+    earlier_path = baseline.find_earlier_path(file.path) or file.path
+    was_partial = earlier.matches_path(earlier.partial_configs, earlier_path)
+    has_same_settings = (
+        _get_overlay_identity(earlier) == _get_overlay_identity(file.settings)
+        and (earlier.host, earlier.hermes_version) == (file.settings.host, file.settings.hermes_version)
+        and was_partial == file.settings.matches_path(file.settings.partial_configs, file.path)
+    )
+    if source is file.source and has_same_settings and tree.matches_tree(file.tree):
         return file
     options = options._replace(only_hermes=False, cached_snapshot=file.saved_snapshot, ignore_corrupt_snapshot=True)
     with baseline.describe_errors("the file"):
-        previous_file = _load_deployment(source, file.settings, file.path, options, tree)
+        previous_file = _load_deployment(source, settings, file.path, options, tree)
     new_errors = [
         f"cannot be compared: at {revision}, {error}" for error in previous_file.errors if error not in file.errors
     ]
     if errors := tree.errors + new_errors:
         raise CannotCheck(errors[0])
-    return previous_file
+    contexts = [
+        replace(context, settings=file.settings, is_partial=was_partial or _is_overlay(earlier_path, context.host))
+        for context in previous_file.contexts
+    ]
+    return replace(previous_file, contexts=tuple(contexts))
 
 
 def _read_earlier_source(source: Source, path: str, baseline: Baseline) -> Source | None:
