@@ -105,6 +105,19 @@ def test_command_allowlist_entry_for_an_exposed_tool_widens_approval(entry, vers
     assert [widening["kind"] for widening in report["widened"]] == expected_kinds
 
 
+@pytest.mark.parametrize("stopped", [{"enabled": False}, {"state": "paused"}, {"no_agent": True}])
+@pytest.mark.parametrize("toolsets", [["files"], None])
+def test_only_a_cron_job_that_runs_an_agent_has_access(stopped, toolsets):
+    job = {"id": "1", "name": "sync", "enabled_toolsets": toolsets}
+    write_file(build_config(STDIO))
+    write_file(json.dumps({"jobs": [job | stopped | {"enabled_toolsets": ["no_mcp"]}]}), "cron/jobs.json")
+    commit_all()
+    write_file(json.dumps({"jobs": [job | stopped]}), "cron/jobs.json")
+    assert summarize_changes("config.yaml", *SINCE) == [[], []]
+    write_file(json.dumps({"jobs": [job | {"name": "renamed"}]}), "cron/jobs.json")
+    assert summarize_changes("config.yaml", *SINCE) == [[("config.yaml", "files")], []]
+
+
 def test_report_states_a_shared_cause_once():
     servers = "mcp_servers: {files: {command: a}, wiki: {command: b}}\n"
     write_file(servers + "platform_toolsets: {slack: [no_mcp]}\n")

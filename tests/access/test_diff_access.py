@@ -96,7 +96,14 @@ def test_filter_change_is_classified(before, after, expected):
         ({}, {"env": {"TOKEN": "${TOKEN}"}}, "variables"),
         ({"env": {"A": "1", "B": "2"}}, {"env": {"B": "2", "A": "1"}}, ""),
         ({"env": {"A": "${A}"}}, {"env": {"A": "${B}"}}, "variables?"),
-        ({"env": {"TOKEN": "${TOKEN}"}}, {}, ""),
+        ({"env": {"TOKEN": "${TOKEN}"}}, {}, "variables?"),
+        ({"url": URL, "ssl_verify": "/etc/ca.pem"}, {"url": URL}, "tls?"),
+        ({"url": URL, "ssl_verify": "/etc/ca.pem"}, {"url": URL, "ssl_verify": "/etc/other.pem"}, "tls"),
+        ({"url": URL}, {"url": "HTTPS://API.example.com:443/mcp#top"}, ""),
+        ({"url": "http://[::1]"}, {"url": "http://[::1]:80/"}, ""),
+        ({"url": URL}, {"url": "https://api.example.com:80/mcp"}, "endpoint"),
+        ({"url": URL}, {"url": "https://api.example.com/MCP"}, "endpoint"),
+        ({"url": "https://${a}/mcp"}, {"url": "https://${A}/mcp"}, "endpoint?"),
         ({"env": {"READ_ONLY": "1"}}, {}, "variables?"),
         ({"url": URL}, {"url": URL, "headers": {"Authorization": "Bearer ${KEY}"}}, "variables"),
         ({"env": {"PORT": 1}}, {"env": {"PORT": "1"}}, "tools"),
@@ -130,7 +137,7 @@ def test_example_is_a_listed_tool():
 @pytest.mark.parametrize(("entry", "expected"), [("missing", ""), ("missing_*", "tools")])
 def test_unlisted_literal_is_no_gain_but_a_glob_is(entry, expected):
     assert summarize_kinds(compare_entries({"tools": {"exclude": [entry]}}, {}, tools=["read"])) == expected
-    assert summarize_kinds(compare_entries(CONTEXT7 | {"tools": {"exclude": [entry]}}, CONTEXT7)) == expected
+    assert summarize_kinds(compare_entries(CONTEXT7 | {"tools": {"exclude": [entry]}}, CONTEXT7)) == "tools"
 
 
 def test_tool_that_only_the_later_list_has_is_gained():
@@ -215,6 +222,46 @@ def test_too_many_unknown_switches_give_an_uncertain_widening():
 def test_cron_job_is_compared_with_the_default_of_cron(before, after, expected):
     config = build_platform_config(None)
     assert list_tool_gains(diff_access(build_access(config, jobs=before), build_access(config, jobs=after))) == expected
+
+
+def test_url_moved_to_a_variable_is_no_narrowing():
+    diff = compare_entries({"url": "http://tools:3001/mcp"}, {"url": "${URL}"})
+    assert (summarize_kinds(diff), diff.narrowings) == ("endpoint?", [])
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ({}, {"plugins": {"enabled": ["kit"]}}, "endpoint?"),
+        ({}, {"plugins": {"enabled": ["kit"], "disabled": ["kit"]}}, ""),
+        ({"plugins": {"enabled": ["kit"], "disabled": ["kit"]}}, {"plugins": {"enabled": ["kit"]}}, "endpoint?"),
+        ({"plugins": {"enabled": ["kit"]}}, {}, ""),
+        ({}, {"plugins": {"entries": {"kit": {"mcp_allowlist": ["s"]}}}}, "endpoint?"),
+        ({}, {"secrets": {"command": {"enabled": True, "command": "a"}}}, "variables?"),
+        ({}, {"secrets": {"command": {"enabled": False, "command": "a"}}}, ""),
+        ({"secrets": {"command": {"enabled": True, "command": "a"}}}, {}, "variables?"),
+    ],
+)
+def test_opaque_input_may_widen(before, after, expected):
+    servers = {"mcp_servers": {"s": build_entry()}}
+    assert summarize_kinds(compare_configs(servers | before, servers | after)) == expected
+    assert summarize_kinds(compare_configs(servers | after, servers | after)) == ""
+
+
+@pytest.mark.parametrize(
+    "restriction",
+    [
+        {"mcp_servers": {"docs": {"enabled": False}}},
+        {"platform_toolsets": {"telegram": ["no_mcp"]}},
+        {"agent": {"disabled_toolsets": ["docs"]}},
+    ],
+)
+def test_deleted_restriction_may_expose_servers_of_other_files(restriction):
+    plugins = {"plugins": {"enabled": ["kit"]}}
+    assert summarize_kinds(compare_configs(plugins | restriction, plugins)) == "tools?"
+    assert summarize_kinds(compare_configs(restriction, {})) == ""
+    diff = diff_access(*(build_access(config)._replace(is_partial=True) for config in (restriction, {})))
+    assert (summarize_kinds(diff), diff.narrowings) == ("tools?", [])
 
 
 def test_renamed_server_is_neither_gained_nor_lost():

@@ -208,8 +208,10 @@ def test_entry_that_replaces_plugin_server_needs_transport():
 @pytest.mark.parametrize(
     ("entry", "suffix", "expected_text"),
     [
-        ("{command: x, tools: {exclude: [drop]}}", "a: 1\na: 1\n", "exposes `drop`"),
-        ("{command: x, trust: untrusted}", "a: 1\na: 1\n", "without `trust: untrusted`"),
+        ("{command: x, tools: {exclude: [drop]}}", "a: 1\na: 1\n", "such as `drop`"),
+        ("{command: y}", "a: 1\na: 1\n", "runs another command"),
+        ("{command: x, sampling: {enabled: false}}", "a: 1\na: 1\n", "prompts to the model"),
+        ("{command: x, trust: untrusted}", "a: 1\na: 1\n", "without approval"),
         ("{command: x, enabled: false}", "a: 1\na: 1\n", "does not enable it"),
         ("{command: x}", " broken: [", "every tool of `alpha`"),
         ("{command: x}", "a: 1\na: 1\n", None),

@@ -4,17 +4,21 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from hermes_mcp_lint.access.glob_sets import ToolNameSet
-from hermes_mcp_lint.access.model import CRON_PLATFORM, Access, ServerAccess, ToolListLookup, ToolsetLists
+from hermes_mcp_lint.access.model import CRON_PLATFORM, Access, OpaqueInputs, ServerAccess, ToolListLookup, ToolsetLists
 from hermes_mcp_lint.hermes import changes
-from hermes_mcp_lint.hermes.deployment import EffectiveConfig, ServerState, resolve_deployment
+from hermes_mcp_lint.hermes.deployment import EffectiveConfig, ServerState, StatusReason, resolve_deployment
+from hermes_mcp_lint.hermes.filters import ToolNameIndex
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.toolset_resolver import parse_disabled_toolsets, parse_platform_list
+from hermes_mcp_lint.hermes.toolsets import parse_toolset_names
+from hermes_mcp_lint.hermes.urls import split_url
 from hermes_mcp_lint.hermes.variables import REFERENCE, is_unresolved, parse_variable_name
 from hermes_mcp_lint.hermes.versions import VersionTracker
 from hermes_mcp_lint.tool_lists.tool_list import ToolList
 
 _STDIO_KEYS = ("command", "args", "cwd")
 _HTTP_KEYS = ("url", "client_cert", "identity_header")
+_DEFAULT_PORTS = {"http": 80, "https": 443}
 _OAUTH_KEYS = ("client_id", "scope", "redirect_uri", "redirect_host")
 
 
@@ -37,7 +41,7 @@ def compute_access(
         for server in config.list_servers(version)
     }
     running_names = {name for name, access in servers.items() if access.is_running}
-    empty_names = {name for name, access in servers.items() if not (access.tools.included or access.utilities)}
+    empty_names = {name for name, access in servers.items() if f"mcp-{name}" in servers and _is_empty(config, access)}
     toolset_lists = read_toolset_lists(config, version)
     selected = config.list_platforms(version, (*extra_platforms, CRON_PLATFORM), empty_servers=empty_names)
     platforms = {platform: names & running_names for platform, names in selected.items()}
@@ -55,7 +59,8 @@ def compute_access(
     unknown_switches: dict[str, tuple[str, str]] = {}
     for access in servers.values():
         unknown_switches |= _find_unknown_switches(access.server)
-    return Access(config, servers, platforms, cron_servers, toolset_lists, unknown_switches, assign_variables)
+    opaque = _read_opaque_inputs(config, version)
+    return Access(config, servers, platforms, cron_servers, toolset_lists, unknown_switches, assign_variables, opaque)
 
 
 def compute_server_access(
@@ -87,6 +92,53 @@ def compute_server_access(
     )
 
 
+def compute_admitted_tools(server: Server) -> ToolNameSet:
+    """Return the names that the filter may admit. An unknown variable includes any name and excludes none."""
+    tools = ToolNameSet.from_filter(server.filter)
+    included = ["*"] if any(map(is_unresolved, tools.included)) else tools.included
+    return ToolNameSet(included, [entry for entry in tools.excluded if not is_unresolved(entry)])
+
+
+def map_registered_names(config: EffectiveConfig, server: Server, tool_list: ToolList | None) -> dict[str, str] | None:
+    """Return the registered name of each tool and utility of `server`; None if its tools are unknown."""
+    if tool_list:
+        return config.register_tools(server, tool_list.names, tool_list.capabilities)
+    if config.get_server_status(server).reason is StatusReason.STARTS:
+        return None
+    return config.register_tools(server, ToolNameIndex(()), ())
+
+
+def _is_empty(config: EffectiveConfig, access: ServerAccess) -> bool:
+    if not (access.is_running and (access.tools.included or access.utilities)):
+        return True
+    return access.status.state is ServerState.ON and map_registered_names(config, access.server, access.tool_list) == {}
+
+
+def _read_opaque_inputs(config: EffectiveConfig, version: VersionTracker) -> OpaqueInputs:
+    def read_sections(*key_path: str) -> dict[str, dict[Any, Any]]:
+        value = config.get_value(key_path, version)
+        items = value.items() if isinstance(value, dict) else ()
+        return {str(name): section for name, section in items if isinstance(section, dict)}
+
+    grants = {
+        (plugin, server)
+        for plugin, settings in read_sections("plugins", "entries").items()
+        for server in parse_toolset_names(settings.get("mcp_allowlist"))
+    }
+    sources = {name: source for name, source in read_sections("secrets").items() if source.get("enabled")}
+    return OpaqueInputs(_list_unknown_plugins(config, version), frozenset(grants), sources)
+
+
+def _list_unknown_plugins(config: EffectiveConfig, version: VersionTracker) -> frozenset[str]:
+    enabled = config.get_value(("plugins", "enabled"), version)
+    names = {enabled} if is_unresolved(enabled) else parse_toolset_names(enabled)
+    names -= parse_toolset_names(config.get_value(("plugins", "disabled"), version))
+    for plugin in config.inputs.plugins:
+        location = plugin.manifest.find_node(("name",))
+        names -= {plugin.key, str(location.node.to_value()) if location else plugin.key}
+    return frozenset(names if names and version.resolve_change(changes.PORTABLE_PLUGINS) else ())
+
+
 def _requires_approval(config: EffectiveConfig, server: Server) -> bool:
     if not server.is_untrusted:
         return False
@@ -116,12 +168,25 @@ def _read_tls_verification(server: Server, settings: Mapping[str, Any]) -> bool 
 
 def _read_endpoint(server: Server, settings: Mapping[str, Any]) -> dict[str, Any]:
     endpoint = {key: settings.get(key) for key in (_HTTP_KEYS if server.is_http else _STDIO_KEYS)}
+    if server.is_http:
+        endpoint["url"] = _normalize_url(endpoint["url"])
     if server.uses_oauth:
         endpoint["auth"] = "oauth"
         oauth = settings.get("oauth")
         if isinstance(oauth, dict):
             endpoint["oauth"] = {key: oauth[key] for key in _OAUTH_KEYS if oauth.get(key)}
     return {key: value for key, value in endpoint.items() if value}
+
+
+def _normalize_url(url: Any) -> Any:
+    """Return `url` without the differences that no request shows: host case, default port, empty path, fragment."""
+    parts = split_url(url)
+    if parts is None or not parts.hostname or is_unresolved(parts.netloc) or not url.strip().isprintable():
+        return url
+    user_info, separator, address = parts.netloc.rpartition("@")
+    if parts.port == _DEFAULT_PORTS.get(parts.scheme, -1):
+        address = address.rpartition(":")[0]
+    return parts._replace(netloc=user_info + separator + address.lower(), path=parts.path or "/", fragment="").geturl()
 
 
 def read_toolset_lists(config: EffectiveConfig, version: VersionTracker) -> ToolsetLists:

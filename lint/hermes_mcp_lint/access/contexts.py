@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from functools import partial
 
 from hermes_mcp_lint.access.compute import compute_access
-from hermes_mcp_lint.access.diff import diff_access, merge_widenings
+from hermes_mcp_lint.access.diff import diff_access, find_widenings, merge_widenings
 from hermes_mcp_lint.access.model import Access, AccessDiff
 from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.document.document import Document
-from hermes_mcp_lint.hermes.deployment import DeploymentInputs, resolve_deployment
+from hermes_mcp_lint.hermes.deployment import DeploymentInputs, EffectiveConfig, resolve_deployment
 from hermes_mcp_lint.hermes.version_set import VersionSet
 from hermes_mcp_lint.hermes.versions import Target, VersionTracker
 
@@ -27,31 +27,36 @@ def find_previous_context(context: RuleContext) -> RuleContext | None:
     return max(context.previous or (), key=lambda old: len(names & old.loaded_entries.keys()), default=None)
 
 
-def compute_access_pair(
-    before: RuleContext | None, after: RuleContext, version: VersionTracker
-) -> tuple[Access, Access]:
-    """Return the access of `before`, or of an empty deployment for a new file, and that of `after`.
+def diff_contexts(before: RuleContext | None, after: RuleContext, version: VersionTracker) -> AccessDiff:
+    """Compare `before`, or an empty deployment for a new file, with `after` on `version`.
 
     The entries of a partial config count as started, since another file supplies their transport.
+    An overlay that the change declares cancels no widening.
     """
+    is_partial = after.is_partial or bool(before and before.is_partial)
 
-    def compute_side(context: RuleContext) -> Access:
-        config = context.get_effective_config(version)
-        return compute_access(config, version, context.get_tool_list, assume_started=after.is_partial)
+    def compute_side(context: RuleContext, config: EffectiveConfig, side_version: VersionTracker) -> Access:
+        access = compute_access(config, side_version, context.get_tool_list, assume_started=is_partial)
+        return access._replace(is_partial=is_partial)
 
-    if before:
-        return compute_side(before), compute_side(after)
-    inputs = DeploymentInputs(Document(after.document.source, text=""), after.inputs.lookup)
-    return compute_access(resolve_deployment(inputs, version), version), compute_side(after)
+    if before is None:
+        inputs = DeploymentInputs(Document(after.document.source, text=""), after.inputs.lookup)
+        old = compute_access(resolve_deployment(inputs, version), version)
+    elif after.earlier_target and not version.resolve_set(after.earlier_target.version_set):
+        earlier_version = after.earlier_target.track_newest()
+        old = compute_side(before, resolve_deployment(before.inputs, earlier_version), earlier_version)
+    else:
+        old = compute_side(before, before.get_effective_config(version), version)
+    diff = diff_access(old, compute_side(after, after.get_effective_config(version), version))
+    if variant := after.without_new_overlay:
+        widenings = find_widenings(old, compute_side(variant, variant.get_effective_config(version), version))
+        return diff._replace(widenings=merge_widenings([*diff.widenings, *widenings]))
+    return diff
 
 
 def compare_contexts(before: RuleContext | None, after: RuleContext) -> AccessDiff:
     """Compare on each target version of `after`, which `before` shares. `before` is None for a new file."""
-
-    def compare_on_version(version: VersionTracker) -> AccessDiff:
-        return diff_access(*compute_access_pair(before, after, version))
-
-    return _merge_diffs(after.target.evaluate_versions(compare_on_version))
+    return _merge_diffs(after.target.evaluate_versions(partial(diff_contexts, before, after)))
 
 
 def compare_versions(context: RuleContext, earlier_target: Target) -> AccessDiff:

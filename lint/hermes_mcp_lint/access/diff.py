@@ -4,8 +4,9 @@ from collections.abc import Hashable, Iterable, Iterator
 from itertools import product
 
 from hermes_mcp_lint.access.model import Access, AccessDiff, AccessKind, Cause, Narrowing, ServerPair, Widening
+from hermes_mcp_lint.access.opaque_inputs import find_opaque_widenings
 from hermes_mcp_lint.access.pairing import pair_servers
-from hermes_mcp_lint.access.widenings import WideningFinder
+from hermes_mcp_lint.access.widenings import WideningFinder, build_widening
 from hermes_mcp_lint.core.text import format_list
 from hermes_mcp_lint.hermes.server_entries import SECTION
 
@@ -23,6 +24,11 @@ def diff_access(before: Access, after: Access) -> AccessDiff:
 
 def find_widenings(before: Access, after: Access) -> list[Widening]:
     """Return `diff_access(before, after).widenings` without computing the narrowings."""
+    widenings = _compare_all_assignments(before, after)
+    return [*widenings, *find_opaque_widenings(before, after, pair_servers(before, after), widenings)]
+
+
+def _compare_all_assignments(before: Access, after: Access) -> list[Widening]:
     switches = {**before.unknown_switches, **after.unknown_switches}
     if not switches:
         return _compare_assigned(before, after)
@@ -77,13 +83,12 @@ def _report_undecided_switches(before: Access, after: Access, widenings: list[Wi
         old_switches.get(name) != new_switches.get(name) for name in listed_names
     )
     reported_names = {widening.server for widening in widenings if widening.kind is AccessKind.TOOLS}
-    finder = WideningFinder(before, after)
     cause = Cause((SECTION,), f"over {MAX_UNKNOWN_SWITCHES} unknown variables control switches", is_explicit=False)
     for name, access in after.servers.items():
         is_changed = is_selection_changed or old_switches.get(name) != new_switches[name]
         if is_changed and access.is_running and name not in reported_names:
             consequence = f"`{name}` may expose more tools"
-            widening = finder.build_widening(AccessKind.TOOLS, access, list(after.platforms), cause, consequence)
+            widening = build_widening(after, AccessKind.TOOLS, name, list(after.platforms), cause, consequence)
             yield widening._replace(is_certain=False)
 
 
@@ -92,5 +97,7 @@ def _find_narrowings(before: Access, after: Access, pairs: list[ServerPair]) -> 
     reversed_pairs = [ServerPair(new, old) for old, new in pairs]
     for loss in WideningFinder(after, before).find_widenings(reversed_pairs):
         is_deleted = loss.server in deleted_names
-        if is_deleted or loss.kind not in _SYMMETRIC_KINDS:
+        if is_deleted and after.is_partial:
+            continue  # Another file may still define the server.
+        if is_deleted or (loss.kind not in _SYMMETRIC_KINDS and (loss.is_certain or loss.kind is AccessKind.TOOLS)):
             yield Narrowing(loss.kind, loss.server, loss.platforms, loss.example, loss.gained_tools, is_deleted)

@@ -60,6 +60,17 @@ class ToolsetLists(NamedTuple):
     disabled: frozenset[str]
 
 
+class OpaqueInputs(NamedTuple):
+    """The settings whose effect is decided outside the loaded files. Values must not be printed."""
+
+    plugins: frozenset[str]
+    """The enabled plugins that have no manifest among the inputs."""
+    plugin_grants: frozenset[tuple[str, str]]
+    """Each plugin with a server in its `mcp_allowlist`."""
+    secret_sources: Mapping[str, Any]
+    """The settings of each enabled source in `secrets`."""
+
+
 class Access(NamedTuple):
     """What a deployment grants on one Hermes version."""
 
@@ -74,6 +85,9 @@ class Access(NamedTuple):
     """The unknown variables in switches and `trust`, each with its two possible values."""
     assign_variables: Callable[[Mapping[str, str]], Access]
     """Recomputes the access with values for unknown variables."""
+    opaque: OpaqueInputs
+    is_partial: bool = False
+    """True if the config is merged with files that are not among the inputs."""
 
     def get_offered_servers(self, platform: str) -> frozenset[str]:
         """Return the servers offered on `platform`, which need not be a key of `platforms`."""

@@ -6,6 +6,7 @@ from enum import StrEnum, auto
 from functools import partial
 from typing import NamedTuple
 
+from hermes_mcp_lint.access.compute import compute_access, map_registered_names
 from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.text import format_list
 from hermes_mcp_lint.hermes import changes
@@ -90,13 +91,10 @@ def build_server_views(
 
 
 def map_platforms(context: RuleContext) -> dict[str, frozenset[str]]:
-    """Map each platform to the servers that it selects on the newest target version."""
+    """Map each platform to the running servers that it is offered on the newest target version."""
     version = context.target.track_newest()
-    effective_config = context.get_effective_config(version)
-    empty_servers = {
-        str(server.name) for server in effective_config.list_servers(version) if _register_tools(context, server) == {}
-    }
-    return effective_config.list_platforms(version, empty_servers=empty_servers)
+    config = context.get_effective_config(version)
+    return dict(compute_access(config, version, lambda server: _find_tool_list(context, server)[0]).platforms)
 
 
 def describe_exposure(server: Server, status: ServerStatus) -> str:
@@ -142,9 +140,7 @@ def _register_tools(context: RuleContext, server: Server) -> dict[str, str] | No
     if _get_server_status(context, server).state is not ServerState.ON:
         return {}
     tool_list, _ = _find_tool_list(context, server)
-    if tool_list is None:
-        return None
-    return context.get_effective_config(server.version).register_tools(server, tool_list.names, tool_list.capabilities)
+    return map_registered_names(context.get_effective_config(server.version), server, tool_list)
 
 
 def _build_server_view(

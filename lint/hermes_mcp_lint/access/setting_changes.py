@@ -8,6 +8,7 @@ from hermes_mcp_lint.core.text import format_list
 from hermes_mcp_lint.document.scalars import resolve_scalar
 from hermes_mcp_lint.document.serialized_values import parse_serialized_value, split_command_line
 from hermes_mcp_lint.hermes.defects import coerce_mapping
+from hermes_mcp_lint.hermes.server import BOOL_LIKE_WORDS
 from hermes_mcp_lint.hermes.urls import split_url
 from hermes_mcp_lint.hermes.variables import is_unresolved
 
@@ -64,9 +65,15 @@ def _compare_capabilities(before: ServerAccess, after: ServerAccess) -> Iterator
 
 def _compare_tls(before: ServerAccess, after: ServerAccess) -> Iterator[SettingChange]:
     verification = after.tls_verification
-    if verification is True or before.tls_verification in (False, verification):
-        return
     server = after.server
+    if not server.is_http or before.tls_verification in (False, verification):
+        return
+    if verification is True:
+        if str(before.tls_verification).strip().lower() not in BOOL_LIKE_WORDS:
+            cause = Cause((*server.path, "ssl_verify"), "`ssl_verify` no longer names a CA bundle", is_explicit=False)
+            consequence = f"other certificates may be trusted for `{after.name}`"
+            yield SettingChange(AccessKind.TLS, cause, consequence, is_certain=False)
+        return
     if verification:
         cause = Cause((*server.path, "ssl_verify"), "`ssl_verify` names another CA bundle", is_explicit=True)
         consequence = f"other certificates are trusted for `{after.name}`"
@@ -76,7 +83,9 @@ def _compare_tls(before: ServerAccess, after: ServerAccess) -> Iterator[SettingC
         cause = Cause((*server.path, "url"), _describe_endpoint_change("url", after), is_explicit=True)
     else:
         cause = Cause((*server.path, "ssl_verify"), "`ssl_verify` is off", is_explicit=True)
-    yield SettingChange(AccessKind.TLS, cause, f"the identity of `{after.name}` is not verified")
+    was_scheme_known = not is_unresolved(str(before.endpoint.get("url")).partition("://")[0])
+    is_certain = was_scheme_known or before.endpoint.get("url") == after.endpoint.get("url")
+    yield SettingChange(AccessKind.TLS, cause, f"the identity of `{after.name}` is not verified", is_certain)
 
 
 def _compare_endpoints(before: ServerAccess, after: ServerAccess) -> Iterator[SettingChange]:
@@ -118,9 +127,8 @@ def _compare_variables(before: ServerAccess, after: ServerAccess) -> Iterator[Se
     old = {str(name): value for name, value in old.items()}
     new = {str(name): value for name, value in new.items()}
     changed = [name for name in new if name not in old or not _is_same_setting(key, old[name], new[name])]
-    # A deleted reference withholds a value. A deleted literal, such as `READ_ONLY`, may lift a restriction.
-    written = coerce_mapping(before.server.raw.get(key)) or {}
-    deleted = [name for name in old if name not in new and not is_unresolved(written.get(name))]
+    # A deleted value, such as `READ_ONLY`, may lift a restriction.
+    deleted = [name for name in old if name not in new]
     if changed:
         cause = Cause((*path, changed[0]), f"`{key}` sets {format_list(changed)} differently", is_explicit=True)
         is_certain = any(name not in old or not is_unresolved(str([old[name], new[name]])) for name in changed)

@@ -4,6 +4,7 @@ from functools import cache
 
 from hermes_mcp_lint.access.glob_sets import ToolNameSet
 from hermes_mcp_lint.access.model import CRON_PLATFORM, Access, Cause, ServerAccess
+from hermes_mcp_lint.access.pairing import list_resumed_jobs
 from hermes_mcp_lint.access.tool_gains import ToolGain
 from hermes_mcp_lint.core.text import format_key_path, format_list
 from hermes_mcp_lint.hermes import naming
@@ -82,6 +83,7 @@ class SelectionExplainer:
         self._before = before
         self._after = after
         self._undenied_names = before.toolset_lists.disabled - after.toolset_lists.disabled
+        self._resumed_jobs = list_resumed_jobs(before, after)
         self._explain_opened_list = cache(self._find_opened_list_cause)
         self.find_unknown_cause = cache(self._find_unknown_cause)
 
@@ -100,6 +102,11 @@ class SelectionExplainer:
 
     def explain_offer(self, platform: str, name: str) -> Cause:
         """Return why `platform` is offered the server `name`, which runs on both sides."""
+        if platform in self._resumed_jobs:
+            config = self._after.config
+            job = next(job for job in config.cron_jobs if job.platform == platform and job.runs_agent)
+            description = f"`{platform}` now runs an agent"
+            return Cause(job.path, description, is_explicit=False, document=config.inputs.cron_jobs)
         return self.find_list_edit(platform, name) or self._explain_opened_list(platform)
 
     def _find_opened_list_cause(self, platform: str) -> Cause:

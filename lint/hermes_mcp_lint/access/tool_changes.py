@@ -4,9 +4,13 @@ from typing import NamedTuple
 
 from hermes_mcp_lint.access.glob_sets import ToolNameSet, find_witness
 from hermes_mcp_lint.access.model import ServerAccess, ServerPair
-from hermes_mcp_lint.access.tool_gains import list_registered_tools, list_utilities, select_tool_lists
+from hermes_mcp_lint.access.tool_gains import (
+    find_tool_gain,
+    list_gained_tools,
+    list_gained_utilities,
+    select_tool_lists,
+)
 from hermes_mcp_lint.hermes.filters import is_glob
-from hermes_mcp_lint.tool_lists.tool_list import ToolList
 
 
 class ToolChange(NamedTuple):
@@ -26,25 +30,27 @@ def compute_tool_change(pair: ServerPair) -> ToolChange:
     is_exact = (before is None or before_list is not None) and (after is None or after_list is not None)
     if not is_exact:
         return ToolChange(_list_added_entries(before, after), _list_added_entries(after, before), is_exact=False)
-    old_names = _list_names(before, before_list)
-    new_names = _list_names(after, after_list)
-    return ToolChange(sorted(new_names - old_names), sorted(old_names - new_names), is_exact=True)
+    return ToolChange(_list_added_names(before, after), _list_added_names(after, before), is_exact=True)
 
 
-def _list_names(access: ServerAccess | None, tool_list: ToolList | None) -> set[str]:
-    if access is None or tool_list is None or not access.is_running:
-        return set()
-    return list_registered_tools(access, tool_list) | list_utilities(access, tool_list)
+def _list_added_names(before: ServerAccess | None, after: ServerAccess | None) -> list[str]:
+    if after is None or not after.is_running:
+        return []
+    if before and not before.is_running:
+        before, after = None, after._replace(tool_list=select_tool_lists(before, after)[1])
+    return sorted(list_gained_tools(before, after).union(list_gained_utilities(before, after)))
 
 
 def _list_added_entries(before: ServerAccess | None, after: ServerAccess | None) -> list[str]:
     """Return the filter entries that match a name which only `after` admits."""
     if after is None or not after.is_running:
         return []
-    old = before.tools if before and before.is_running else ToolNameSet(())
-    new = after.tools
-    if find_witness([new], [old]) is None:
+    if before and not before.is_running:
+        before = None
+    if find_tool_gain(before, after) is None:
         return []
+    old = before.tools if before else ToolNameSet(())
+    new = after.tools
     if "*" in new.included and "*" not in old.included:
         return ["(every other tool)" if old.included or new.excluded else "(all tools)"]
     owner = after

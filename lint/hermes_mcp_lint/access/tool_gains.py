@@ -27,29 +27,29 @@ class ToolGain(NamedTuple):
     is_certain: bool = True
 
 
-class _KnownTools(NamedTuple):
-    names: Collection[str]
-    is_complete: bool
-
-
 def select_tool_lists(before: ServerAccess | None, after: ServerAccess) -> tuple[ToolList | None, ToolList | None]:
-    """Return the tool list of each side. If both start the same server, one side's list serves for both."""
-    if before is None:
-        return None, after.tool_list
-    if before.endpoint == after.endpoint and before.variables == after.variables:
-        return before.tool_list or after.tool_list, after.tool_list or before.tool_list
-    return before.tool_list, after.tool_list
+    """Return the tool list of each side. If both start the same server, a tool in either list exists in `after`."""
+    old, new = before.tool_list if before else None, after.tool_list
+    if before is None or old is new:
+        return old, new
+    is_same_launch = before.endpoint == after.endpoint and before.variables == after.variables
+    if old is None or new is None:
+        return (old or new, old or new) if is_same_launch else (old, new)
+    if is_same_launch or (old.identity and old.identity == new.identity):
+        capabilities = tuple(dict.fromkeys(new.capabilities + old.capabilities))
+        return old, ToolList(list((old.tools | new.tools).values()), capabilities)
+    return old, new
 
 
-def list_registered_tools(access: ServerAccess, tool_list: ToolList) -> set[str]:
+def _list_registered_tools(access: ServerAccess, tool_list: ToolList) -> set[str]:
     """Return the names in `tool_list` that the filter admits and that survive name collisions."""
     server = access.server
     exposed = server.filter.list_exposed(tool_list.names) if access.tools.included else []
-    utilities = list_utilities(access, tool_list)
+    utilities = _list_utilities(access, tool_list)
     return naming.register_tools(server.name, exposed, sorted(utilities), server.version).keys() & set(exposed)
 
 
-def list_utilities(access: ServerAccess, tool_list: ToolList | None) -> frozenset[str]:
+def _list_utilities(access: ServerAccess, tool_list: ToolList | None) -> frozenset[str]:
     """Return the enabled utilities, except those whose capability `tool_list` lacks."""
     if tool_list is None:
         return access.utilities
@@ -57,28 +57,37 @@ def list_utilities(access: ServerAccess, tool_list: ToolList | None) -> frozense
 
 
 def list_gained_utilities(before: ServerAccess | None, after: ServerAccess) -> list[str]:
+    """Without a tool list for `after`, its capabilities are unknown, so only the switches are compared."""
     before_list, after_list = select_tool_lists(before, after)
-    return sorted(list_utilities(after, after_list) - (list_utilities(before, before_list) if before else set()))
+    old_utilities = _list_utilities(before, after_list and before_list) if before else frozenset()
+    return sorted(_list_utilities(after, after_list) - old_utilities)
+
+
+def list_gained_tools(before: ServerAccess | None, after: ServerAccess) -> set[str]:
+    """Return the native tools in a tool list that only `after` registers."""
+    before_list, after_list = select_tool_lists(before, after)
+    if after_list is None:
+        return set()
+    # Each list is registered separately, since names from two lists can collide.
+    tool_lists = {after_list, after.tool_list or after_list}
+    gained = {name for tool_list in tool_lists for name in _list_registered_tools(after, tool_list)}
+    return gained - _list_registered_tools(before, before_list or after_list) if before else gained
 
 
 def find_tool_gain(before: ServerAccess | None, after: ServerAccess) -> ToolGain | None:
     """Return a native tool that `after` admits and `before` does not; None for `before` admits nothing."""
-    before_list, after_list = select_tool_lists(before, after)
+    _, after_list = select_tool_lists(before, after)
     before_tools = before.tools if before else _NO_TOOLS
-    if after_list:
-        gained = list_registered_tools(after, after_list)
-        if before:
-            gained -= list_registered_tools(before, before_list or after_list)
-        if gained:
-            return _build_gain(_select_example(gained, after_list), before, after, known_tools=gained)
+    if after_list and (gained := list_gained_tools(before, after)):
+        return _build_gain(_select_example(gained, after_list), before, after, known_tools=gained)
     if before_tools == after.tools:
         return None
-    known = _KnownTools(after_list.tools, is_complete=True) if after_list else _find_catalog_tools(after)
-    nonexistent = ToolNameSet(_list_nonexistent_names(before, after, known))
+    known_names = after_list.tools if after_list else _list_catalog_tools(after)
+    nonexistent = ToolNameSet(_list_nonexistent_names(before, after, known_names, is_complete=bool(after_list)))
     before_lower, before_upper = _compute_bounds(before_tools, after.tools)
     after_lower, after_upper = _compute_bounds(after.tools, before_tools)
     if not after_list:
-        gained = {name for name in known.names if after_lower.contains(name) and not before_upper.contains(name)}
+        gained = {name for name in known_names if after_lower.contains(name) and not before_upper.contains(name)}
         if gained:
             return _build_gain(min(gained), before, after, known_tools=gained)
     outside = [before_upper, nonexistent]
@@ -128,13 +137,15 @@ def _convert_to_globs(entries: Iterable[str]) -> set[str]:
     return {REFERENCE.sub("*", entry) for entry in entries}
 
 
-def _list_nonexistent_names(before: ServerAccess | None, after: ServerAccess, known: _KnownTools) -> list[str]:
-    """Return the literal filter entries that name no tool of the server."""
+def _list_nonexistent_names(
+    before: ServerAccess | None, after: ServerAccess, known_names: Collection[str], *, is_complete: bool
+) -> list[str]:
+    """Return the literal filter entries that name no tool. Only a current live list or snapshot `is_complete`."""
     excluded = before.tools.excluded if before else frozenset()
-    literals = [entry for entry in excluded | after.tools.included if not is_glob(entry) and entry not in known.names]
-    if known.is_complete:
+    literals = [entry for entry in excluded | after.tools.included if not is_glob(entry) and entry not in known_names]
+    if is_complete:
         return literals
-    sanitized_names = set(map(naming.sanitize_name, known.names))
+    sanitized_names = set(map(naming.sanitize_name, known_names))
     return [
         entry
         for entry in literals
@@ -147,14 +158,10 @@ def _is_malformed_name(entry: str, server_name: str) -> bool:
     return bool(naming.strip_prefix(entry, server_name)) or not _SEPARATORS.isdisjoint(entry)
 
 
-def _find_catalog_tools(access: ServerAccess) -> _KnownTools:
-    """Return the catalog's tools. The list of a hosted endpoint comes from documents and is partial."""
-    from hermes_mcp_lint.tool_lists.catalog import PackageEntry
-
+def _list_catalog_tools(access: ServerAccess) -> Collection[str]:
+    """Return names that exist. The server can have others, depending on its version and settings."""
     entry = find_catalog_entry(access.server)
-    if entry is None or entry.tools is None:
-        return _KnownTools((), is_complete=False)
-    return _KnownTools(entry.tools.read_only_hints, is_complete=isinstance(entry, PackageEntry))
+    return entry.tools.read_only_hints if entry and entry.tools else ()
 
 
 def _build_gain(

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from hermes_mcp_lint.access.model import DEFAULT_PLATFORM, Access, AccessKind, Cause, ServerAccess, ServerPair, Widening
-from hermes_mcp_lint.access.pairing import follow_job_renames
+from hermes_mcp_lint.access.pairing import align_cron_jobs
 from hermes_mcp_lint.access.setting_changes import find_setting_changes
 from hermes_mcp_lint.access.tool_causes import (
     SelectionExplainer,
@@ -24,13 +24,13 @@ from hermes_mcp_lint.hermes.server_entries import SECTION
 
 class WideningFinder:
     def __init__(self, before: Access, after: Access) -> None:
-        before = follow_job_renames(before, after)
+        before = align_cron_jobs(before, after)
         self._before = before
         self._after = after
         self._explainer = SelectionExplainer(before, after)
-        deleted_jobs = {job.platform for job in before.config.cron_jobs}
-        deleted_jobs -= {job.platform for job in after.config.cron_jobs}
-        platforms = [name for name in {**after.platforms, **before.platforms} if name not in deleted_jobs]
+        idle_jobs = {job.platform for job in (*before.config.cron_jobs, *after.config.cron_jobs)}
+        idle_jobs -= {job.platform for job in after.config.cron_jobs if job.runs_agent}
+        platforms = [name for name in {**after.platforms, **before.platforms} if name not in idle_jobs]
         self._platforms = sorted(platforms, key=lambda name: name == DEFAULT_PLATFORM)
 
     def find_widenings(self, pairs: list[ServerPair]) -> Iterator[Widening]:
@@ -49,7 +49,8 @@ class WideningFinder:
         """For a server that did not run, yield only deleted protections: its start implies the rest."""
         for kind, cause, consequence, is_certain in find_setting_changes(old, new):
             if old.is_running or not cause.is_explicit:
-                yield self.build_widening(kind, new, platforms, cause, consequence)._replace(is_certain=is_certain)
+                widening = build_widening(self._after, kind, new.name, platforms, cause, consequence)
+                yield widening._replace(is_certain=is_certain)
 
     def _compare_started_server(
         self, old: ServerAccess | None, new: ServerAccess, platforms: list[str]
@@ -58,7 +59,8 @@ class WideningFinder:
         gain = _find_any_tool(old, new) if platforms else None
         if gain is None:
             # The server connects, and receives its variables, even if no platform is offered a tool.
-            yield self.build_widening(AccessKind.ENDPOINT, new, (), start_cause, f"Hermes connects to `{new.name}`")
+            consequence = f"Hermes connects to `{new.name}`"
+            yield build_widening(self._after, AccessKind.ENDPOINT, new.name, (), start_cause, consequence)
             return
         platforms_by_cause = defaultdict(list)
         for platform in platforms:
@@ -103,30 +105,30 @@ class WideningFinder:
         verb = "exposes" if gain.is_certain else "may expose"
         example = f" (such as `{gain.example}`)" if gain.example not in (None, WILDCARD_TEXT) else ""
         consequence = f"`{new.name}` {verb} more tools{example}"
-        widening = self.build_widening(AccessKind.TOOLS, new, platforms, cause, consequence)
+        widening = build_widening(self._after, AccessKind.TOOLS, new.name, platforms, cause, consequence)
         return widening._replace(is_certain=gain.is_certain, example=gain.example, gained_tools=gain.known_tools)
 
-    def build_widening(
-        self, kind: AccessKind, new: ServerAccess, platforms: Sequence[str], cause: Cause, consequence: str
-    ) -> Widening:
-        """Build the widening at the file that decides `cause`; for a deleted top-level key, at `mcp_servers`."""
-        config = self._after.config
-        if cause.document:
-            document, key_path = cause.document, cause.key_path
-        else:
-            document, key_path = config.locate(cause.key_path)
-            if not document.find_node(key_path[:1]):
-                document, key_path = config.locate((SECTION,))
-        return Widening(
-            kind=kind,
-            server=new.name,
-            platforms=tuple(platforms),
-            document=document,
-            key_path=key_path,
-            cause=cause.description,
-            consequence=consequence,
-            is_explicit=cause.is_explicit,
-        )
+
+def build_widening(
+    after: Access, kind: AccessKind, server_name: str, platforms: Sequence[str], cause: Cause, consequence: str
+) -> Widening:
+    """Build the widening at the file that decides `cause`; for a deleted top-level key, at `mcp_servers`."""
+    if cause.document:
+        document, key_path = cause.document, cause.key_path
+    else:
+        document, key_path = after.config.locate(cause.key_path)
+        if not document.find_node(key_path[:1]):
+            document, key_path = after.config.locate((SECTION,))
+    return Widening(
+        kind=kind,
+        server=server_name,
+        platforms=tuple(platforms),
+        document=document,
+        key_path=key_path,
+        cause=cause.description,
+        consequence=consequence,
+        is_explicit=cause.is_explicit,
+    )
 
 
 def _find_any_tool(old: ServerAccess | None, new: ServerAccess) -> ToolGain | None:

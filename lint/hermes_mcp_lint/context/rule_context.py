@@ -1,6 +1,6 @@
 """`RuleContext`: everything that a rule may know about one deployment."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property, partial
 from types import MappingProxyType
 from typing import Any, Final, NoReturn, Self
@@ -18,7 +18,7 @@ from hermes_mcp_lint.hermes.version_set import VersionSet
 from hermes_mcp_lint.hermes.versions import Target, VersionTracker
 from hermes_mcp_lint.host.environment import Host
 from hermes_mcp_lint.settings.options import Settings
-from hermes_mcp_lint.tool_lists.snapshot import compute_identity, matches_server
+from hermes_mcp_lint.tool_lists.snapshot import matches_server
 from hermes_mcp_lint.tool_lists.tool_list import ConnectionResult, ToolList
 
 MAX_PLATFORMS = 200
@@ -34,6 +34,9 @@ class RuleContext:
     - `selected_servers`: the names given with `--server`; empty selects all.
     - `has_inline_ignores`: False if ignore comments are disabled.
     - `previous`: the contexts at the `--since` revision; empty for a new file, None without a comparison.
+    - `earlier_target`: the target at that revision, if the change alters it.
+    - `without_new_overlay`: this config with the overlay of that revision, if the change declares another.
+    - `policy_contexts`: this config as loaded by each enclosing settings file whose target or side files differ.
     """
 
     def __init__(  # noqa: PLR0913
@@ -50,6 +53,9 @@ class RuleContext:
         snapshot: Mapping[str, ToolList] = _EMPTY_MAPPING,
         connection_results: Mapping[str, ConnectionResult] = _EMPTY_MAPPING,
         previous: tuple[RuleContext, ...] | None = None,
+        earlier_target: Target | None = None,
+        without_new_overlay: RuleContext | None = None,
+        policy_contexts: tuple[RuleContext, ...] = (),
     ) -> None:
         self.inputs: Final = inputs
         self.settings: Final = settings
@@ -62,6 +68,9 @@ class RuleContext:
         self.snapshot: Final = MappingProxyType(dict(snapshot))
         self.connection_results: Final = MappingProxyType(dict(connection_results))
         self.previous: Final = previous
+        self.earlier_target: Final = earlier_target
+        self.without_new_overlay: Final = without_new_overlay
+        self.policy_contexts: Final = policy_contexts
         self._field_names: Final = tuple(vars(self))
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -85,7 +94,10 @@ class RuleContext:
         """Return the config and each side file that a finding can point at."""
         inputs = self.inputs
         plugin_documents = [document for plugin in inputs.plugins for document in (plugin.manifest, plugin.servers)]
-        return list(filter(None, [inputs.config, inputs.overlay, inputs.backup, inputs.cron_jobs, *plugin_documents]))
+        documents = [inputs.config, inputs.overlay, inputs.backup, inputs.cron_jobs, *plugin_documents]
+        documents.append(inputs.webhook_subscriptions)
+        documents += [document for context in self.policy_contexts for document in context.list_documents()[1:]]
+        return list(filter(None, documents))
 
     @cached_property
     def is_example(self) -> bool:
@@ -199,29 +211,29 @@ class RuleContext:
         result = self.connection_results.get(str(server.name))
         return result if isinstance(result, ToolList) else self.get_saved_tool_list(server)
 
+    def _map_loaded_servers(self, version: VersionTracker) -> dict[str, tuple[ServerEntry, Server]]:
+        entries = (entry for entry in self.checked_entries if entry.is_loaded)
+        return {str(entry.name): (entry, server) for entry in entries if (server := self.build_server(entry, version))}
+
     @cached_property
-    def _previous_entries(self) -> dict[object, tuple[RuleContext, ServerEntry]]:
-        """The entries of `previous` by name and, if that name no longer exists, also by their rename keys."""
-        entries: dict[object, tuple[RuleContext, ServerEntry]] = {}
-        current_names = {entry.name for entry in self.checked_entries if entry.is_loaded}
+    def _previous_entries(self) -> dict[str, tuple[RuleContext, ServerEntry]]:
+        """The entries of `previous` by their earlier name and, if they were renamed, by their current name."""
+        from hermes_mcp_lint.context.renames import map_previous_names
+
+        version = self.target.track_newest()
+        entries, old_servers = {}, {}
         for context in self.previous or ():
-            for entry in context.checked_entries:
-                server = context.build_server(entry, self.target.track_newest()) if entry.is_loaded else None
-                if server is None:
-                    continue
-                entries[str(entry.name)] = context, entry
-                if entry.name not in current_names:
-                    entries |= dict.fromkeys(_iterate_rename_keys(server), (context, entry))
-        return entries
+            for name, (entry, server) in context._map_loaded_servers(version).items():  # noqa: SLF001
+                entries[name] = context, entry
+                old_servers[name] = server
+        new_servers = {name: server for name, (_, server) in self._map_loaded_servers(version).items()}
+        return entries | {name: entries[old] for name, old in map_previous_names(old_servers, new_servers).items()}
 
     def find_previous_server(self, server: Server) -> tuple[RuleContext, Server] | None:
         """Return `server` as it was at the `--since` revision, where it may have had another name."""
         if self.previous and self.is_unchanged and server.path[:1] == (SECTION,):
             return self.previous[0], server
-        entries = self._previous_entries
-        match = entries.get(str(server.name)) or next(
-            filter(None, map(entries.get, _iterate_rename_keys(server))), None
-        )
+        match = self._previous_entries.get(str(server.name))
         if match is None:
             return None
         context, entry = match
@@ -235,11 +247,3 @@ def _select_config(configs: list[tuple[VersionSet, EffectiveConfig]], version: V
         if version.resolve_set(version_set):
             return config
     raise ValueError("version is outside the target")
-
-
-def _iterate_rename_keys(server: Server) -> Iterator[tuple[str, str]]:
-    """Yield the keys that identify a renamed `server`, the most reliable first."""
-    yield "identity", compute_identity(server)
-    package = server.launch.package if server.launch else None
-    if package and package.ecosystem != "image":
-        yield "package", package.name

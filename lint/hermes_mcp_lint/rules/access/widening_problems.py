@@ -3,10 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from hermes_mcp_lint.access.contexts import compute_access_pair, find_previous_context
-from hermes_mcp_lint.access.diff import find_widenings
+from hermes_mcp_lint.access.contexts import diff_contexts, find_previous_context
 from hermes_mcp_lint.access.model import AccessKind, ServerAccess, Widening, format_platforms
-from hermes_mcp_lint.access.pairing import pair_servers
 from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.text import format_list
 from hermes_mcp_lint.hermes.naming import UTILITIES
@@ -21,17 +19,16 @@ _REVIEW_HELP = "`tools --since REV` lists what each platform gains and loses"
 
 def find_widening_problems(context: RuleContext, version: VersionTracker) -> Problems:
     previous = find_previous_context(context)
-    before, after = compute_access_pair(previous, context, version)
+    diff = diff_contexts(previous, context, version)
+    servers = {new.name: new for _, new in diff.pairs if new}
     groups: dict[object, list[Widening]] = defaultdict(list)
-    for widening in find_widenings(before, after):
-        if context.is_server_selected(widening.server) and not _is_removed_allowlist(widening, after.servers, context):
+    for widening in diff.widenings:
+        if context.is_server_selected(widening.server) and not _is_removed_allowlist(widening, servers, context):
             groups[widening.document, widening.key_path, widening.cause].append(widening)
     for widenings in groups.values():
         yield _build_problem(widenings, is_new_file=previous is None)
-    deleted_names = [
-        old.name for old, new in pair_servers(before, after) if old and not new and context.is_server_selected(old.name)
-    ]
-    if deleted_names and not after.config.is_config_discarded:
+    deleted_names = [old.name for old, new in diff.pairs if old and not new and context.is_server_selected(old.name)]
+    if deleted_names and not (context.is_partial or context.get_effective_config(version).is_config_discarded):
         yield Problem(
             (SECTION,),
             cause=f"this change deletes {format_list(deleted_names)} from the MCP servers",
@@ -44,6 +41,8 @@ def find_widening_problems(context: RuleContext, version: VersionTracker) -> Pro
 
 def _is_removed_allowlist(widening: Widening, servers: Mapping[str, ServerAccess], context: RuleContext) -> bool:
     """Return whether `allowlist-removed` reports the cause of `widening`."""
+    if widening.server not in servers:
+        return False
     server = servers[widening.server].server
     if widening.key_path[:3] != (*server.path, "tools"):
         return False
@@ -73,7 +72,11 @@ def _describe_consequence(widenings: list[Widening]) -> str:
     is_certain = all(widening.is_certain for widening in widenings)
     if all(widening.kind is AccessKind.APPROVAL for widening in widenings):
         return f"the tools of {format_list(names)} {'run' if is_certain else 'may run'} without approval"
+    if all(widening.kind is AccessKind.VARIABLES for widening in widenings):
+        return f"{format_list(names)} {'receive' if is_certain else 'may receive'} other values"
     platforms = list(dict.fromkeys(platform for widening in widenings for platform in widening.platforms))
+    if not (platforms or is_certain):
+        return f"{format_list(names)} may grant more access"
     if not platforms:
         return f"Hermes connects to {format_list(names)}"
     return (

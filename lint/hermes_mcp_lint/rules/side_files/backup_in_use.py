@@ -5,7 +5,6 @@ from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.server_entries import SECTION
 from hermes_mcp_lint.hermes.versions import VersionTracker
 from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
-from hermes_mcp_lint.rules.side_files.filter_comparison import describe_extra_tool
 
 _CAUSE = "Hermes loads this backup instead of the invalid config"
 _HELP = "fix the errors in the config"
@@ -20,13 +19,13 @@ def check_file(context: RuleContext, version: VersionTracker) -> Problems:
     if context.document.root is None:
         yield from _report_restored_servers(context, servers)
         return
-    intended_servers = {server.name: server for server in context.list_servers(version)}
+    differences = _describe_widenings(context, version) if servers else {}
     for server in servers:
-        if difference := _describe_wider_access(server, intended_servers.get(server.name)):
+        if difference := differences.get(str(server.name)):
             yield Problem(
                 server.path,
                 cause=_CAUSE,
-                consequence=f"`{server.name}` {difference}",
+                consequence=difference,
                 help=_HELP,
                 severity="warning",
                 document=context.inputs.backup,
@@ -52,14 +51,26 @@ def _report_restored_servers(context: RuleContext, servers: list[Server]) -> Pro
     )
 
 
-def _describe_wider_access(restored: Server, intended: Server | None) -> str | None:
-    if intended is None or not intended.enabled:
-        return "starts although the config does not enable it"
-    if extra_tool := describe_extra_tool(restored.filter, intended.filter):
-        return f"exposes {extra_tool} despite the filter in the config"
-    if intended.is_untrusted and not restored.is_untrusted:
-        return "runs without `trust: untrusted`"
-    return None
+def _describe_widenings(context: RuleContext, version: VersionTracker) -> dict[str, str]:
+    """Describe, for each server, what the backup grants and the config would not once it is valid."""
+    from hermes_mcp_lint.access.compute import compute_access
+    from hermes_mcp_lint.access.diff import diff_access
+
+    intended, restored = (
+        compute_access(config, version, context.get_tool_list, assume_started=True)
+        for config in (context.get_edited_config(version), context.get_effective_config(version))
+    )
+    # The entries that only the discarded config defines are not loaded.
+    servers = {name: item for name, item in restored.servers.items() if not restored.config.is_discarded(item.server)}
+    diff = diff_access(intended, restored._replace(servers=servers))
+    consequences: dict[str, dict[str, None]] = {}
+    for widening in diff.widenings:
+        consequences.setdefault(widening.server, {})[widening.scoped_consequence] = None
+    descriptions = {name: " and ".join(texts) for name, texts in consequences.items()}
+    for old, new in diff.pairs:
+        if new and not (old and old.is_running):
+            descriptions[new.name] = f"`{new.name}` starts although the config does not enable it"
+    return descriptions
 
 
 _ENTRY = "mcp_servers:\n  files:\n    command: files-mcp\n"
@@ -68,7 +79,7 @@ RULE = Rule(
     "backup-in-use",
     "Hermes loads a backup that grants more than the config",
     "From 0.21.3, Hermes replaces a config that it cannot parse with the newest backup in its home. "
-    "A filter or a `trust` setting that was added since then is not applied.",
+    "A filter, a `trust` setting or any other restriction that was added since then is not applied.",
     bad=f"{_ENTRY}    tools: {{include: [read_file]",
     good=f"{_ENTRY}    tools: {{include: [read_file]}}",
     check_file=check_file,

@@ -1,8 +1,6 @@
 from hermes_mcp_lint.context.rule_context import RuleContext
-from hermes_mcp_lint.hermes.filters import ToolFilter
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
-from hermes_mcp_lint.rules.side_files.filter_comparison import describe_extra_tool
 
 
 def check_server(server: Server, context: RuleContext) -> Problems:
@@ -11,10 +9,11 @@ def check_server(server: Server, context: RuleContext) -> Problems:
         return
     include_document, include_path = context.locate_value((*server.path, "tools", "include"), server.version)
     exclude_document, _ = context.locate_value((*server.path, "tools", "exclude"), server.version)
-    managed_filter = ToolFilter.from_config({"exclude": server.get_section("tools")["exclude"]}, server.version)
-    if exclude_document is not overlay or include_document is overlay or not managed_filter.entries:
+    managed_entry = server.raw | {"tools": {"exclude": server.raw["tools"]["exclude"]}}
+    managed = Server(server.name, managed_entry, server.version, server.lookup, server.path)
+    if exclude_document is not overlay or include_document is overlay or not managed.filter.entries:
         return
-    extra_tool = describe_extra_tool(server.filter, managed_filter)
+    extra_tool = _describe_extra_tool(managed, server, context)
     # The key path is that of `include-exclude-conflict`, which this problem supersedes.
     yield Problem(
         ("tools", "exclude"),
@@ -25,6 +24,20 @@ def check_server(server: Server, context: RuleContext) -> Problems:
         document=include_document,
         span=include_document.get_span(include_path, on_key=True),
     )
+
+
+def _describe_extra_tool(managed: Server, server: Server, context: RuleContext) -> str | None:
+    """Return a phrase for a tool that `server` exposes and `managed` blocks, or None if there is none."""
+    from hermes_mcp_lint.access.compute import compute_server_access
+    from hermes_mcp_lint.access.tool_gains import find_tool_gain
+
+    config = context.get_edited_config(server.version)
+    tool_list = context.get_tool_list(server)
+    gain = find_tool_gain(*(compute_server_access(config, side, tool_list) for side in (managed, server)))
+    if gain is None:
+        return None
+    is_real_name = gain.known_tools or gain.witness in (*managed.filter.entries, *server.filter.entries)
+    return f"`{gain.example}`" if gain.example and is_real_name else "tools"
 
 
 RULE = Rule(
