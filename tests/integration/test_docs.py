@@ -83,7 +83,7 @@ def test_ci_page_lists_every_action_input():
 def test_settings_example_sets_every_key():
     write_file(get_code_block("docs/settings.md", "toml"), ".hermes-mcp-lint.toml")
     settings = load_settings("config.yaml")
-    assert [name for name in Settings._fields if getattr(settings, name) == getattr(Settings(), name)] == []
+    assert [name for name in Settings._fields if getattr(settings, name) == getattr(Settings(), name)] == ["enclosing"]
 
 
 def test_ignore_example_suppresses_its_finding():

@@ -70,7 +70,10 @@ def test_api_validates_the_policy():
 
 def test_schema_has_the_keys_of_the_parser():
     Draft7Validator.check_schema(SCHEMA)
-    assert set(SCHEMA["properties"]) == {field.replace("_", "-") for field in Settings._fields} - {"folder"}
+    assert set(SCHEMA["properties"]) == {field.replace("_", "-") for field in Settings._fields} - {
+        "folder",
+        "enclosing",
+    }
     assert set(POLICY_SCHEMA["properties"]) == set(POLICY_KEYS)
     assert set(POLICY_SCHEMA["properties"]["platforms"]["additionalProperties"]["properties"]) == set(PLATFORM_KEYS)
     assert SCHEMA["definitions"]["rule"]["enum"] == sorted(get_rules())
@@ -90,3 +93,42 @@ def test_documented_policies_are_valid():
     for text in examples:
         assert is_accepted(text)
         VALIDATOR.validate(tomllib.loads(text))
+
+
+@pytest.mark.parametrize(
+    ("key", "rejected", "accepted"),
+    [
+        (
+            "denied-tools",
+            [
+                "mcp_a_delete_*",
+                "mcp_*",
+                "a/mcp_a_x",
+                "*/mcp__a__x",
+                "mcp:a/x",
+                "a, b",
+                "a|b",
+                "^x",
+                "x_.*",
+                "x[",
+                "[z-a]",
+            ],
+            ["*/mcp_list_servers", "mcp_status", "mcp_a/x_y", "my server/x", "[!a-c]*", "files.read", "a/b/c"],
+        ),
+        ("read-only-servers", ["{a,b}", "!a"], ["my server", "io.example/a"]),
+        ("allowed-hosts", [".example.com", "a..com", "10.0.300.*"], ["365.example.com", "10.*"]),
+        (
+            "allowed-commands",
+            ["a@1", "@a/b@latest", "a==1", "mcp/git:1", "npx -y a", "@a", "@a/", "${HOME}/a", "https://a/../b"],
+            ["@a/*", "localhost:5000/a", "C:\\Program Files\\a.exe", "git+https://a/b", "github:a/b", "./a", "*"],
+        ),
+    ],
+)
+def test_pattern_that_can_never_match_is_rejected(key, rejected, accepted):
+    patterns = [*rejected, *accepted]
+    assert [pattern for pattern in patterns if is_accepted(f"policy.{key} = [{json.dumps(pattern)}]")] == accepted
+
+
+@pytest.mark.parametrize("name", ["cron:*", "CLI", "hermes-telegram"])
+def test_platform_that_can_never_match_is_rejected(name):
+    assert not is_accepted(f'[policy.platforms."{name}"]')

@@ -36,7 +36,7 @@ def run_snapshot(options: SnapshotOptions) -> ExitStatus:
     if "-" in options.paths:
         raise CannotCheck("a snapshot is saved beside a file, so it cannot be taken of standard input")
     pipeline = Pipeline(
-        SettingsResolver(options._asdict(), settings_path=options.settings_path),
+        SettingsResolver(options._asdict(), settings_path=options.settings_path, with_policies=False),
         LoadOptions(servers=options.servers, connect=True, on_progress=print_progress),
         handle_file=_save_tool_lists,
     )

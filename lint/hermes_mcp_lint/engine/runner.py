@@ -18,6 +18,7 @@ from hermes_mcp_lint.rules import list_applicable_rules
 from hermes_mcp_lint.rules.rule import Problem, Rule
 
 MAX_FINDINGS = 50_000
+POLICY_RULE = "policy-violation"
 
 
 def run_rules(context: RuleContext) -> list[UnmaskedFinding]:
@@ -28,9 +29,10 @@ def run_rules(context: RuleContext) -> list[UnmaskedFinding]:
     rules = [rule for rule in applicable_rules if rule.is_default or rule.name in selected_rules]
     findings: list[UnmaskedFinding] = []
     for rule in rules:
-        if rule.check_file:
-            results = context.target.evaluate_versions(partial(_check_file, context, rule))
-            findings += merge_versions(context, results, entry=None)
+        if rule.name == POLICY_RULE:
+            findings += _check_policies(context, rule)
+        elif rule.check_file:
+            findings += _run_file_rule(context, rule)
     server_rules = sorted((rule for rule in rules if rule.check_server), key=attrgetter("precedence"))
     for entry in context.checked_entries:
         if context.document.root is None and not is_server_like(entry.node):
@@ -44,7 +46,21 @@ def run_rules(context: RuleContext) -> list[UnmaskedFinding]:
             from hermes_mcp_lint.engine.suppression import apply_ignore_comments
 
             findings = apply_ignore_comments(context, document, findings, selected_rules)
-    return apply_settings(context, findings, selected_rules)
+    return apply_settings(context, findings, applicable_rules)
+
+
+def _run_file_rule(context: RuleContext, rule: Rule) -> list[UnmaskedFinding]:
+    return merge_versions(context, context.target.evaluate_versions(partial(_check_file, context, rule)), entry=None)
+
+
+def _check_policies(context: RuleContext, rule: Rule) -> list[UnmaskedFinding]:
+    from hermes_mcp_lint.engine.policy_contexts import iterate_policy_contexts
+
+    return [
+        finding._replace(settings_index=index)
+        for index, policy_context in iterate_policy_contexts(context)
+        for finding in _run_file_rule(policy_context, rule)
+    ]
 
 
 def _check_file(context: RuleContext, rule: Rule, version: VersionTracker) -> list[RuleProblem]:

@@ -16,31 +16,44 @@ def get_selected_rules(settings: Settings, rules: list[Rule]) -> set[str]:
     return selected_rules.union(settings.extend_select).difference(settings.ignore)
 
 
-def apply_settings(
-    context: RuleContext, findings: list[UnmaskedFinding], selected_rules: set[str]
-) -> list[UnmaskedFinding]:
+def apply_settings(context: RuleContext, findings: list[UnmaskedFinding], rules: list[Rule]) -> list[UnmaskedFinding]:
     """Filter `findings`, override their severities and sort them: the config's first, then each side file's.
 
-    A defect in text that several servers share through an anchor is reported once, at its highest severity.
+    A defect in text that several servers share through an anchor, or that violates several policies, is reported
+    once, at its highest severity.
     """
-    settings = context.settings
+    sources = context.settings.list_sources()
     enabled_rules = {
-        document: selected_rules - settings.list_ignored_rules(_get_path(context, document))
-        for document in {finding.document for finding in findings}
+        (index, document): get_selected_rules(sources[index], rules)
+        - sources[index].list_ignored_rules(_get_path(context, document))
+        for index, document in {(finding.settings_index, finding.document) for finding in findings}
     }
-    distinct_findings: dict[object, UnmaskedFinding] = {}
-    for finding in sorted(findings, key=lambda finding: -SEVERITY_RANKS[finding.severity]):
-        if finding.rule not in enabled_rules[finding.document]:
+    enabled_findings = []
+    for finding in sorted(findings, key=_get_severity_order):
+        settings = sources[finding.settings_index]
+        if finding.rule not in enabled_rules[finding.settings_index, finding.document]:
             continue
         if settings.is_ignored_on_server(finding.rule, finding.server) or not _is_in_scope(context, finding):
             continue
         severity = settings.severity.get(finding.rule, finding.severity)
-        identity = (finding.document, finding.span, finding.rule, finding.message)
-        distinct_findings.setdefault(identity, finding._replace(severity=severity))
+        fail_level = context.settings.fail_level
+        # What fails at the `fail-level` of an enclosing policy also fails at a nested one.
+        if SEVERITY_RANKS[settings.fail_level] <= SEVERITY_RANKS[severity] < SEVERITY_RANKS[fail_level]:
+            severity = fail_level
+        enabled_findings.append(finding._replace(severity=severity))
+    distinct_findings: dict[object, UnmaskedFinding] = {}
+    for finding in sorted(enabled_findings, key=_get_severity_order):
+        distinct_findings.setdefault(
+            (finding.document.source.name, finding.span, finding.rule, finding.message), finding
+        )
     return sorted(
         distinct_findings.values(),
         key=lambda finding: (finding.document is not context.document, finding.document.source.name, finding.span),
     )
+
+
+def _get_severity_order(finding: UnmaskedFinding) -> int:
+    return -SEVERITY_RANKS[finding.severity]
 
 
 def _get_path(context: RuleContext, document: Document) -> str:

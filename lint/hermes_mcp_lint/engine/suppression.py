@@ -9,12 +9,17 @@ from typing import NamedTuple
 from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.text import format_suggestion
 from hermes_mcp_lint.document.document import Document
+from hermes_mcp_lint.document.nodes import KeyPath, Mapping, Node, Scalar, Sequence, walk_nodes
 from hermes_mcp_lint.document.source import Span
 from hermes_mcp_lint.engine.unmasked_finding import UnmaskedFinding
 from hermes_mcp_lint.patches.suggestions import ReplaceText, SuggestedFix, suggest_unsafe_fix
 from hermes_mcp_lint.rules import get_rules
 
 _DIRECTIVE = re.compile(r"#\s*hermes-mcp-lint:\s*(?:ignore\s*\[([^\]#]*)\]|\S*)")
+_WIDENING_RULES = ("access-widened", "allowlist-removed")
+_EXPIRED_HELP = (
+    "an ignore comment covers only the change that adds it: revert this change, or write a new reason after the comment"
+)
 
 
 class _Directive(NamedTuple):
@@ -24,6 +29,8 @@ class _Directive(NamedTuple):
     rule: str
     scope: Span
     is_whole_comment: bool
+    reason: str
+    """The rest of the comment."""
 
 
 def format_ignore_comment(rule: str) -> str:
@@ -39,29 +46,81 @@ def apply_ignore_comments(
         if finding.document is document:
             offsets_by_rule[finding.rule].append(finding.span.start)
     suppressed: set[tuple[Document, str, int]] = set()
+    expired: set[tuple[Document, str, int]] = set()
     unused_findings = []
     # A side file can be shared with other configs, for which its comments may be needed.
     reports_unused = document is context.document
-    for directive in _iterate_directives(document):
+    directives = list(_iterate_directives(document))
+    expired_directives = _find_expired_directives(context, document, directives)
+    for directive in directives:
         offsets = offsets_by_rule[directive.rule]
         matches = offsets[bisect_left(offsets, directive.scope.start) : bisect_right(offsets, directive.scope.end)]
-        suppressed.update((document, directive.rule, offset) for offset in matches)
+        covered = expired if directive in expired_directives else suppressed
+        covered.update((document, directive.rule, offset) for offset in matches)
         if reports_unused and not matches and (unused := _report_unused(context, directive, selected_rules)):
             unused_findings.append(unused)
-    remaining = [item for item in findings if (item.document, item.rule, item.span.start) not in suppressed]
+    remaining = [
+        item._replace(help=_EXPIRED_HELP) if key in expired else item
+        for item in findings
+        if (key := (item.document, item.rule, item.span.start)) not in suppressed
+    ]
     return remaining + unused_findings
+
+
+def _find_expired_directives(context: RuleContext, document: Document, directives: list[_Directive]) -> set[_Directive]:
+    """Return the directives for widenings that the `--since` revision already had, with the same reason."""
+    directives = [directive for directive in directives if directive.rule in _WIDENING_RULES]
+    if not (directives and context.previous):
+        return set()
+    paths = _map_line_paths(document)
+    current_paths = {path for line_paths in paths.values() for path in line_paths}
+    earlier_keys: set[tuple[str, str, KeyPath | None]] = set()
+    for earlier_document in _list_earlier_documents(context, document):
+        earlier_paths = _map_line_paths(earlier_document)
+        for directive in _iterate_directives(earlier_document):
+            path = earlier_paths.get(directive.scope.start, [()])[0]
+            # If its key no longer exists, the comment may have moved with a rename, so it matches at any path.
+            earlier_keys.add((directive.rule, directive.reason, path if path in current_paths else None))
+    return {
+        directive
+        for directive in directives
+        for path in (None, *paths.get(directive.scope.start, ()))
+        if (directive.rule, directive.reason, path) in earlier_keys
+    }
+
+
+def _list_earlier_documents(context: RuleContext, document: Document) -> list[Document]:
+    if document is context.document:
+        return [previous.document for previous in context.previous or ()]
+    return [item for previous in context.previous or () for item in previous.list_documents()[1:]]
+
+
+def _map_line_paths(document: Document) -> dict[int, list[KeyPath]]:
+    """Map the start of each line to the paths of its keys, the outermost first. A list item has its value as key."""
+    paths = defaultdict(list)
+    for path, node in walk_nodes(document.root) if document.root else ():
+        children: list[Node] = []
+        if not node.is_alias and isinstance(node, Mapping):
+            children = [key for key, _ in node.written]
+        elif not node.is_alias and isinstance(node, Sequence):
+            children = node.items
+        for child in children:
+            if isinstance(child, Scalar):
+                paths[document.source.get_line(child.start).start].append((*path, child.text))
+    return paths
 
 
 def _iterate_directives(document: Document) -> Iterator[_Directive]:
     scope = Span(0, 0)
     for comment in document.comments:
+        reason = " ".join(_DIRECTIVE.sub("", document.source.text[comment.start : comment.end]).split())
         for match in _DIRECTIVE.finditer(document.source.text, *comment):
             if comment.start >= scope.start:  # Consecutive comment lines share one scope.
                 scope = _find_scope(document, comment)
             names = [name.strip() for name in (match[1] or "").split(",")]
             is_whole_comment = len(names) == 1 and match.span() == comment
             for name in list(filter(None, names)) or [""]:
-                yield _Directive(Span(*match.span()), name, scope, is_whole_comment=is_whole_comment)
+                yield _Directive(Span(*match.span()), name, scope, is_whole_comment=is_whole_comment, reason=reason)
 
 
 def _find_scope(document: Document, comment: Span) -> Span:

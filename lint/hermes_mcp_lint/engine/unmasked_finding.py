@@ -28,3 +28,5 @@ class UnmaskedFinding(NamedTuple):
     suggested_fixes: tuple[SuggestedFix, ...] = ()
     fixes: "tuple[ResolvedFix, ...]" = ()  # noqa: UP037 (NamedTuple evaluates annotations)
     """Empty until `resolve_fixes` has converted `suggested_fixes` into edits."""
+    settings_index: int = 0
+    """The index in `Settings.list_sources()` of the settings that govern this finding."""

@@ -55,13 +55,15 @@ def list_new_findings(file: ConfigFile, *, with_fixes: bool) -> list[UnmaskedFin
 
 
 def _find_existing_violations(context: RuleContext, previous_names: dict[str, str]) -> Container[object]:
-    if not context.settings.policy:
+    if not context.settings.has_policy:
         return ()
+    from hermes_mcp_lint.engine.policy_contexts import iterate_policy_contexts
     from hermes_mcp_lint.rules.policy.existing_violations import find_existing_violations
 
     live_lists = _list_live_lists([context])
     previous = tuple(_attach_live_lists(candidate, live_lists) for candidate in context.previous or ())
-    return find_existing_violations(replace(context, previous=previous), previous_names)
+    policy_contexts = iterate_policy_contexts(replace(context, previous=previous))
+    return find_existing_violations([item for _, item in policy_contexts], previous_names)
 
 
 def _compute_extent(finding: UnmaskedFinding, previous_names: dict[str, str]) -> _Extent:

@@ -42,7 +42,7 @@ def list_applicable_rules(context: RuleContext | None) -> list[Rule]:
         from hermes_mcp_lint.rules import environment
 
         rules += environment.RULES
-    if context is None or context.settings.policy:
+    if context is None or context.settings.has_policy:
         from hermes_mcp_lint.rules import policy
 
         rules += policy.RULES

@@ -1,5 +1,6 @@
 """The `Settings` value and the queries that the linter makes on it."""
 
+import os
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ from hermes_mcp_lint.settings.path_patterns import matches_path_pattern
 
 
 class Settings(NamedTuple):
-    """Each field except `folder` is a key of the settings file, with `-` for `_`."""
+    """Each field except `folder` and `enclosing` is a key of the settings file, with `-` for `_`."""
 
     hermes_version: str | None = None
     select: tuple[str, ...] | None = None
@@ -28,6 +29,30 @@ class Settings(NamedTuple):
     partial_configs: tuple[str, ...] = ()
     policy: Mapping[str, Any] | None = None
     """The `[policy]` table, with the keys of the settings file."""
+    enclosing: "tuple[Settings, ...]" = ()  # noqa: UP037 (NamedTuple evaluates annotations)
+    """The other settings files whose policies must hold. Only its own settings can relax each of these policies."""
+
+    @property
+    def has_policy(self) -> bool:
+        return bool(self.policy or self.enclosing)
+
+    def list_sources(self) -> tuple[Settings, ...]:
+        return (self, *self.enclosing)
+
+    def list_divergent_settings(self, path: str) -> list[Settings]:
+        """Return the `enclosing` settings that may load the config at `path` with other inputs or target versions."""
+        return [other for other in self.enclosing if other._get_load_key(path) != self._get_load_key(path)]
+
+    def _get_load_key(self, path: str) -> object:
+        overlay = None if self.managed_dir is None else os.path.join(self.folder, self.managed_dir)
+        return self.hermes_version, self.host, overlay, self.matches_path(self.partial_configs, path)
+
+    def apply_exclusions(self, path: str) -> Settings | None:
+        """Return the settings for a discovered `path`, or None to skip it. `exclude` disables no other policy."""
+        enclosing = tuple(other for other in self.enclosing if not other.is_excluded(path))
+        if not self.is_excluded(path):
+            return self._replace(enclosing=enclosing)
+        return self._replace(select=(), extend_select=(), policy=None, enclosing=enclosing) if enclosing else None
 
     def matches_path(self, patterns: Iterable[str], path: str) -> bool:
         return any(matches_path_pattern(pattern, path, base_directory=self.folder) for pattern in patterns)
@@ -59,4 +84,5 @@ class Settings(NamedTuple):
         return self._replace(**overrides)._replace(
             ignore=(*inherited_ignores, *overrides.get("ignore", ())),
             extend_select=(*inherited_extensions, *overrides.get("extend_select", ())),
+            enclosing=tuple(other.apply_overrides(overrides) for other in self.enclosing),
         )

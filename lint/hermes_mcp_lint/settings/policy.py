@@ -7,12 +7,19 @@ from typing import NamedTuple
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.text import FuzzyMatcher, format_suggestion
 from hermes_mcp_lint.hermes.toolsets import BUILT_IN
+from hermes_mcp_lint.settings import policy_patterns
 
 POLICY_KEYS = ("allowed-hosts", "allowed-commands", "denied-tools", "read-only-servers", "platforms")
 PLATFORM_KEYS = ("allowed-servers", "denied-tools", "read-only-servers")
 ALL_PLATFORMS = "*"
 _BUILT_IN_PLATFORMS = [name.removeprefix("hermes-").replace("-", "_") for name in sorted(BUILT_IN) if "hermes-" in name]
-_HOST_PATTERN = r"[A-Za-z0-9*?._-]+|\[?[0-9A-Fa-f.*]*:[0-9A-Fa-f.*]*:[0-9A-Fa-f:.*]*\]?"
+_DEFECT_FINDERS = {
+    "allowed-hosts": policy_patterns.find_host_defect,
+    "allowed-commands": policy_patterns.find_command_defect,
+    "denied-tools": policy_patterns.find_tool_defect,
+    "read-only-servers": policy_patterns.find_server_defect,
+    "allowed-servers": policy_patterns.find_server_defect,
+}
 
 
 class Restrictions(NamedTuple):
@@ -39,13 +46,9 @@ def parse_policy(value: object) -> Policy:
     if "allowed-servers" in table:
         raise CannotCheck('`allowed-servers` belongs in `[policy.platforms.NAME]`; the name "*" covers all platforms')
     _validate_keys(table, "policy", POLICY_KEYS)
-    allowed_hosts = _parse_patterns(table, "policy", "allowed-hosts")
-    for index, pattern in enumerate(allowed_hosts or ()):
-        if not re.fullmatch(_HOST_PATTERN, pattern):
-            raise CannotCheck(f"`policy.allowed-hosts[{index}]` must be an ASCII host without scheme, port or path")
     platform_tables = _require_table(table.get("platforms", {}), "policy.platforms")
     return Policy(
-        allowed_hosts=allowed_hosts,
+        allowed_hosts=_parse_patterns(table, "policy", "allowed-hosts"),
         allowed_commands=_parse_patterns(table, "policy", "allowed-commands"),
         restrictions=_parse_restrictions(table, "policy"),
         platforms={name: _parse_platform(name, platform_table) for name, platform_table in platform_tables.items()},
@@ -56,25 +59,19 @@ def _parse_platform(name: str, value: object) -> Restrictions:
     table_name = f"policy.platforms.{name}"
     table = _require_table(value, table_name)
     _validate_keys(table, table_name, PLATFORM_KEYS)
-    if name != ALL_PLATFORMS and not re.fullmatch(r"[\w.-]+|cron:.+", name):
+    if name != ALL_PLATFORMS and not re.fullmatch(r"[\w.-]+|cron:[^*]+", name):
         raise CannotCheck(f'`{table_name}` must name one platform, `cron:JOB` or "*"')
     # Plugins add platforms, so only a name that is close to a built-in one is rejected.
-    nearest = FuzzyMatcher(_BUILT_IN_PLATFORMS, cutoff=0.8).find_nearest(name)
+    nearest = FuzzyMatcher(_BUILT_IN_PLATFORMS, cutoff=0.8).find_nearest(name.lower().removeprefix("hermes-"))
     if nearest and not name.startswith((f"{nearest}_", "cron:")) and name != nearest:
         raise CannotCheck(f"unknown platform `{name}` in `policy.platforms`; did you mean `{nearest}`?")
     return _parse_restrictions(table, table_name)
 
 
 def _parse_restrictions(table: Mapping[str, object], table_name: str) -> Restrictions:
-    denied_tools = _parse_patterns(table, table_name, "denied-tools") or ()
-    for pattern in denied_tools:
-        if pattern.startswith("/") or pattern.endswith("/"):
-            raise CannotCheck(f"`{pattern}` in `{table_name}.denied-tools` must be TOOL or SERVER/TOOL")
-        if pattern.startswith("mcp__"):
-            raise CannotCheck(f"`{pattern}` in `{table_name}.denied-tools` is a registered name; write SERVER/TOOL")
     return Restrictions(
         table_name=table_name,
-        denied_tools=denied_tools,
+        denied_tools=_parse_patterns(table, table_name, "denied-tools") or (),
         read_only_servers=_parse_patterns(table, table_name, "read-only-servers") or (),
         allowed_servers=_parse_patterns(table, table_name, "allowed-servers"),
     )
@@ -105,4 +102,7 @@ def _parse_patterns(table: Mapping[str, object], table_name: str, key: str) -> t
     for index, pattern in enumerate(patterns):
         if not pattern or pattern != pattern.strip():
             raise CannotCheck(f"`{table_name}.{key}[{index}]` is empty or has surrounding whitespace")
+        if defect := _DEFECT_FINDERS[key](pattern):
+            # The pattern is not quoted, since a URL can contain credentials.
+            raise CannotCheck(f"`{table_name}.{key}[{index}]` can never match: it {defect}")
     return tuple(patterns)

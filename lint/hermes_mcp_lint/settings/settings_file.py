@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from hermes_mcp_lint.core.errors import CannotCheck
@@ -11,6 +12,7 @@ from hermes_mcp_lint.settings.options import Settings
 from hermes_mcp_lint.settings.validation import RuleNamesGetter, validate_settings
 
 _FILE_NAMES = (".hermes-mcp-lint.toml", "pyproject.toml")
+_LOADING_KEYS = ("hermes-version", "host", "exclude", "managed-dir", "partial-configs")
 
 
 class _ValueType(NamedTuple):
@@ -62,18 +64,31 @@ def iterate_settings_paths(directory: str) -> Iterator[str]:
             return
 
 
-def find_settings(directory: str, get_rule_names: RuleNamesGetter) -> Settings:
-    """Return the nearest settings in `directory` or its ancestors, else the defaults."""
-    for path in iterate_settings_paths(directory):
-        if os.path.isfile(path) and (settings := read_settings(path, get_rule_names)):
-            return settings
-    return Settings()
+def find_settings(directory: str, get_rule_names: RuleNamesGetter, *, explicit: Settings | None = None) -> Settings:
+    """Return `explicit`, else the nearest settings in `directory` or its ancestors, else the defaults.
+
+    `enclosing` holds every other file with a policy up to the repository root; without git, in any ancestor.
+    """
+    nearest = explicit
+    enclosing = []
+    is_above_root = False
+    for parent, paths in groupby(iterate_settings_paths(directory), key=os.path.dirname):
+        for path in paths:
+            if is_above_root and nearest:
+                break
+            settings = read_settings(path, get_rule_names) if os.path.isfile(path) else None
+            if nearest is None:
+                nearest = settings
+            elif settings and settings.policy:
+                enclosing.append(settings)
+        is_above_root = is_above_root or os.path.exists(os.path.join(parent, ".git"))
+    return (nearest or Settings())._replace(enclosing=tuple(enclosing))
 
 
 def read_settings(path: str, get_rule_names: RuleNamesGetter) -> Settings | None:
     """Return the validated settings in `path`, or None if the file has no table for this tool."""
     try:
-        table = _read_table(path)
+        table = _decode_table(read_bytes(path), path)
         if table is None:
             return None
         settings = _parse_table(table, os.path.dirname(path))
@@ -83,8 +98,18 @@ def read_settings(path: str, get_rule_names: RuleNamesGetter) -> Settings | None
     return settings
 
 
-def _read_table(path: str) -> Any:
-    text = read_bytes(path).decode("utf-8-sig")
+def parse_loading_settings(content: bytes, path: str) -> Settings | None:
+    """Return only the settings that decide what is loaded, or None if `content` has no table for this tool."""
+    table = _decode_table(content, path)
+    if not isinstance(table, dict):
+        return None
+    settings = _parse_table({key: table[key] for key in _LOADING_KEYS if key in table}, os.path.dirname(path))
+    validate_settings(settings, list)
+    return settings
+
+
+def _decode_table(content: bytes, path: str) -> Any:
+    text = content.decode("utf-8-sig")
     is_pyproject = os.path.basename(path) == "pyproject.toml"
     if is_pyproject and "hermes-mcp-lint" not in text.replace("_", "-"):
         return None

@@ -1,8 +1,11 @@
 """Tool and platform restrictions on the effective config."""
 
 import json
+import random
 import shlex
 import sys
+from fnmatch import fnmatchcase
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -20,6 +23,8 @@ from helpers import (
     run_command,
     write_file,
 )
+from hermes_mcp_lint.hermes.naming import sanitize_name
+from hermes_mcp_lint.rules.policy.denied_names import build_denied_set, build_exclude_pattern
 
 DENY_DELETE = '[policy]\ndenied-tools = ["delete_*"]'
 READ_ONLY = '[policy]\nread-only-servers = ["files"]'
@@ -54,8 +59,10 @@ def edit_snapshot(edit_server, **top_level_fields):
         ("{include: ['*_item']}", "delete_*", "latest", "`delete_item`"),
         ("{include: ['${TOOL}']}", "delete_*", None, "depends on a variable"),
         ("{exclude: ['${TOOL}']}", "delete_*", None, "a tool such as"),
-        ("{exclude: ['delete_*']}", "delete_*", "latest", None),
-        ("{exclude: ['delete_*']}", "delete_*", None, "on Hermes 0.19.0"),
+        ("{exclude: ['delete_*']}", "delete_*", "latest", "(offered as `delete_"),
+        ("{include: ['delete.*']}", "delete_*", "latest", "(offered as `delete_"),
+        ("{exclude: ['delete?*']}", "delete_*", "latest", None),
+        ("{exclude: ['delete?*']}", "delete_*", None, "on Hermes 0.19.0"),
         ("{include: []}", "delete_*", "latest", None),
         ("{include: []}", "delete_*", None, "on Hermes 0.19.0"),
         ("{include: [search]}", "read_*", None, "`read_resource`"),
@@ -152,7 +159,7 @@ def test_stale_snapshot_is_no_evidence():
 
 def test_version_1_snapshot_cannot_verify_read_only():
     def remove_version_2_fields(server):
-        del server["env_identity"], server["tools"]["read_file"]["read_only"]
+        del server["tools"]["read_file"]["read_only"]
         del server["tools"]["read_file"]["definition_size"]
 
     record_snapshot("read_file")
@@ -226,3 +233,24 @@ def test_no_policy_code_is_imported_without_a_policy():
     modules = run_command(sys.executable, "-c", script).stdout.split()
     assert "hermes_mcp_lint.rules" in modules
     assert [name for name in modules if ".policy" in name] == []
+
+
+@pytest.mark.parametrize("toolsets", [["files"], None])
+def test_since_follows_a_renamed_cron_job(toolsets):
+    write_file(build_config(STDIO))
+    write_file(json.dumps({"jobs": [{"id": "1", "name": "digest", "enabled_toolsets": ["no_mcp"]}]}), "cron/jobs.json")
+    revision = commit_all()
+    write_file(json.dumps({"jobs": [{"id": "1", "name": "daily", "enabled_toolsets": toolsets}]}), "cron/jobs.json")
+    findings = check_policy('[policy.platforms."cron:digest"]\nallowed-servers = []', "--since", revision)
+    assert [finding["server"] for finding in findings] == ["files"]
+
+
+def test_denied_set_equals_matching_before_or_after_sanitizing():
+    generator = random.Random(0)
+    for _ in range(300):
+        pattern = "".join(generator.choices(["a", "b", "_", "*", "?", "[a_]", "[!b]", "[ab]"], k=3))
+        denied, covering = build_denied_set((pattern,)), build_exclude_pattern(pattern)
+        for name in map("".join, product("ab_-.", repeat=3)):
+            expected = fnmatchcase(name, pattern) or fnmatchcase(sanitize_name(name), pattern)
+            assert denied.contains(name) == expected, (pattern, name)
+            assert fnmatchcase(name, covering) or not expected, (pattern, name)

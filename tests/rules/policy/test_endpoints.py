@@ -152,3 +152,48 @@ def test_host_from_the_environment_is_checked_but_not_printed(monkeypatch):
     result = run_cli(write_file(build_config("url: ${FILES_URL}")), "--host")
     assert "this host is not in" in result.stdout
     assert host not in result.stdout.lower()
+
+
+@pytest.mark.parametrize(
+    "command_line",
+    [
+        "op run -- npx -y mcp-remote URL/x",
+        "doppler run --command 'npx -y mcp-remote URL/x'",
+        "doppler run -- doppler run -- uvx mcp-proxy URL/x",
+        "mise exec npm:mcp-remote -- mcp-remote URL/x",
+        "pnpm exec mcp-remote URL/x",
+        "deno run -A npm:mcp-remote@1.0.0 URL/x",
+        "npx dotenv-cli -- npx supergateway --sse URL/x",
+        "wrapper npx -y supergateway --sse URL/x",
+        "wrapper mcp-remote --transport http-only URL/x",
+        "uvx fastmcp run URL/x",
+        "own-proxy --upstream=URL/mcp",
+        "op run -- ssh {host} files-mcp",
+        "env DOCKER_HOST=ssh://root@{host} docker run -i mcp/time",
+        "cross-env CONTAINER_HOST=tcp://{host}:2375 podman run -i mcp/time",
+    ],
+)
+@pytest.mark.parametrize(("host", "expected"), [("a.example.com", None), ("example.net", "host `example.net` is not")])
+def test_host_behind_an_unknown_wrapper(command_line, host, expected):
+    command_line = command_line.replace("URL", f"https://{host}").format(host=host)
+    assert_violation(build_entry(command_line), HOSTS, expected)
+
+
+@pytest.mark.parametrize(
+    ("entry", "expected"),
+    [
+        (build_entry("wiki-mcp --site https://example.net/wiki --shell bash --lang python"), None),
+        (build_entry("files-mcp /src/mcp-remote /src/docs"), None),
+        (build_entry("op run -- npx mcp-remote ${URL}"), "depends on a variable"),
+        (build_entry("op run -- docker -H tcp://example.net run -i mcp/time"), "another host"),
+        (build_entry("docker run -i mcp/time") + "env: {DOCKER_HOST: 'tcp://example.net:2376'}", "`example.net`"),
+        (build_entry("docker run -i mcp/time") + "env: {DOCKER_HOST: '${ENGINE}'}", "depends on a variable"),
+        (build_entry("docker run -i mcp/time") + "env: {DOCKER_HOST: 'unix://${RUN}/docker.sock'}", None),
+        (build_entry("docker run -i mcp/time") + "env: {DOCKER_CONTEXT: remote}", "another host"),
+        ("url: https://${USER}:${PASSWORD}@a.example.com/mcp", None),
+        ("url: https://bot:${PASSWORD}@example.net/mcp", "is not in"),
+        ("url: https://bot:${PASSWORD}@${HOST}/mcp", "depends on a variable"),
+    ],
+)
+def test_host_in_arguments_and_variables(entry, expected):
+    assert_violation(entry, HOSTS, expected)

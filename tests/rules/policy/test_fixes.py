@@ -6,7 +6,8 @@ from helpers import STDIO, build_config, generate_token, lint_config, load_confi
 from hermes_mcp_lint import Settings
 from hermes_mcp_lint.linter.fixer import apply_fixes
 from hermes_mcp_lint.patches.editor import apply_edits
-from hermes_mcp_lint.tool_lists.snapshot import compute_identity, serialize_snapshot
+from hermes_mcp_lint.tool_lists.identity import compute_identity
+from hermes_mcp_lint.tool_lists.snapshot import serialize_snapshot
 from hermes_mcp_lint.tool_lists.tool_list import Tool, ToolList
 
 TOOLS = [Tool("delete_file", read_only=False), Tool("read_file", read_only=True), Tool("yes", read_only=True)]
@@ -125,3 +126,21 @@ def test_secret_fix_is_never_applied_automatically_or_printed():
     assert "${GITHUB_TOKEN}" in result.stdout
     assert TOKEN not in result.stdout + result.stderr
     assert path.read_text() == config
+
+
+def test_platform_policy_fix_is_safe_only_if_it_covers_all_platforms():
+    config = build_config(STDIO)
+    denied = {"denied-tools": ["yes"]}
+    assert fix_config(config, policy={"platforms": {"telegram": denied}}) == config
+    assert fix_config(config, policy={"platforms": {"*": denied}}).endswith("- delete_file\n        - read_file\n")
+    fixed = fix_config(config, policy={"denied-tools": ["delete_*"], "platforms": {"telegram": denied}})
+    assert fixed == build_config(STDIO + BLOCK_LIST)
+
+
+def test_unsafe_fix_excludes_the_names_that_are_sanitized_to_a_denied_pattern():
+    config = build_config(STDIO + "tools: {exclude: [other, delete_*]}")
+    settings = Settings("latest", select=("policy-violation",), policy={"denied-tools": ["delete_*"]})
+    assert apply_fixes(load_config_file(config, settings), unsafe=False)[0].source.text == config
+    fixed_file = apply_fixes(load_config_file(config, settings), unsafe=True)[0]
+    assert fixed_file.source.text == config.replace("delete_*", '"delete?*"')
+    assert fixed_file.list_findings() == []

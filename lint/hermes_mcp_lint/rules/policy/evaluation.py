@@ -66,7 +66,7 @@ def list_violations(
 ) -> list[tuple[ViolationKey, Violation]]:
     """Check each enabled server, including one that fails to start: repairing it must not violate the policy."""
     config = context.get_effective_config(version)
-    scopes = list_platform_scopes(policy, config, version)
+    scopes = list_platform_scopes(policy, context, version)
     violations = []
     for server in config.list_servers(version):
         if not (server.is_mapping and server.enabled):

@@ -17,20 +17,27 @@ from hermes_mcp_lint.settings.policy import Policy, parse_policy
 
 
 def find_existing_violations(
-    context: RuleContext, previous_names: dict[str, str]
+    contexts: list[RuleContext], previous_names: dict[str, str]
 ) -> set[tuple[Document, Span | None, str]]:
     """Return the document, span and message of each violation that has no new host, program, tool or platform.
 
-    `previous_names` maps each server's name to its name at the `--since` revision.
+    Each of `contexts` has one policy. `previous_names` maps each server's name to its name at the `--since` revision.
     """
-    previous = find_previous_context(context)
-    if previous is None:
-        return set()
-    find_new_keys = partial(_find_new_keys, previous, context, parse_policy(context.settings.policy), previous_names)
-    new_keys = set().union(*(keys for _, keys in context.target.evaluate_versions(find_new_keys)))
-    # Violations of several servers in shared text are one finding, which is new if any of them is.
-    identities = {key: (key.document, problem.span, problem.message) for key, problem in evaluate_problems(context)}
-    return set(identities.values()) - {identities[key] for key in new_keys}
+    all_identities, new_identities = set(), set()
+    for context in contexts:
+        previous = find_previous_context(context)
+        if previous is None:
+            return set()
+        policy = parse_policy(context.settings.policy)
+        results = context.target.evaluate_versions(partial(_find_new_keys, previous, context, policy, previous_names))
+        new_keys = set().union(*(keys for _, keys in results))
+        # Violations of several servers or policies in the same text are one finding, which is new if any of them is.
+        for key, problem in evaluate_problems(context):
+            identity = (key.document, problem.span, problem.message)
+            all_identities.add(identity)
+            if key in new_keys:
+                new_identities.add(identity)
+    return all_identities - new_identities
 
 
 def _find_new_keys(
@@ -59,7 +66,7 @@ def _find_new_keys(
 
 
 def _list_platforms(context: RuleContext, policy: Policy, version: VersionTracker) -> set[str]:
-    return {scope.platform for scope in list_platform_scopes(policy, context.get_effective_config(version), version)}
+    return {scope.platform for scope in list_platform_scopes(policy, context, version)}
 
 
 def _is_covered(violation: Violation, platforms: set[str], candidates: list[Violation]) -> bool:

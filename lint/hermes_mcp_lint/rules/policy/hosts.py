@@ -3,20 +3,26 @@
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from itertools import pairwise
 
 from hermes_mcp_lint.document.nodes import KeyPath
-from hermes_mcp_lint.hermes.launchers.model import Launch, OptionRole
+from hermes_mcp_lint.hermes.launchers.model import Argument, Launch, OptionRole, Variable
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.urls import split_url
-from hermes_mcp_lint.hermes.variables import is_unresolved
+from hermes_mcp_lint.hermes.variables import REFERENCE, is_unresolved
 from hermes_mcp_lint.rules.commands.arguments import get_argument_path
 from hermes_mcp_lint.rules.policy.commands import check_transparency
+from hermes_mcp_lint.rules.policy.inner_launches import iterate_launches, iterate_mcp_urls, list_words
 from hermes_mcp_lint.rules.policy.violation import Violation, build_unverifiable, format_subject
 
 _SETTING = "policy.allowed-hosts"
 _UNAMBIGUOUS_AUTHORITY = r"(?a)(?:[\w.~%!&'()*+,;=:-]*@)?(?:[\w.-]+|\[[0-9A-Fa-f:.]+\])(?::\d*)?"
 """URL parsers disagree on backslashes, repeated `@`, and escaped or non-ASCII host names."""
 _SSH_ROUTING_OPTIONS = r"(?i)\s*(?:hostname|proxy)"
+_USER_INFO = re.compile(r"^\w+://[^/?#@]*@")
+_ENGINE_URL_VARIABLES = ("DOCKER_HOST", "CONTAINER_HOST")
+_ENGINE_SELECTOR_VARIABLES = ("DOCKER_CONTEXT", "DOCKER_CONFIG", "CONTAINER_CONNECTION")
+_LOCAL_ENGINE_SCHEMES = ("unix://", "npipe://", "fd://")
 
 
 def check_hosts(server: Server, patterns: tuple[str, ...]) -> Iterator[Violation]:
@@ -25,14 +31,47 @@ def check_hosts(server: Server, patterns: tuple[str, ...]) -> Iterator[Violation
         return
     if server.is_http:
         yield from _check_url(server, ("url",), str(server.expanded["url"]), patterns)
-    elif launch := server.launch:
-        yield from check_transparency(launch, _SETTING)
-        if url := launch.bridged_url:
-            yield from _check_url(server, get_argument_path(url.index), url.text, patterns)
-        if destination := launch.ssh_destination:
-            ssh_url = "ssh://" + destination.text.removeprefix("ssh://")
-            yield from _check_url(server, get_argument_path(destination.index), ssh_url, patterns)
-        yield from _check_routing_options(launch)
+    elif server.launch:
+        for name, value in server.get_pairs("env").items():
+            yield from _check_engine_variable(server, ("env", name), str(name), str(value), patterns)
+        launches = list(iterate_launches(server.launch))
+        for launch in launches:
+            yield from _check_launch(server, launch, patterns)
+        if not launches[-1].bridge:
+            for url in iterate_mcp_urls(launches[-1]):
+                yield from _check_url(server, get_argument_path(url.index), url.text, patterns)
+
+
+def _check_launch(server: Server, launch: Launch, patterns: tuple[str, ...]) -> Iterator[Violation]:
+    yield from check_transparency(launch, _SETTING)
+    if url := launch.bridged_url:
+        yield from _check_url(server, get_argument_path(url.index), url.text, patterns)
+    if destination := launch.ssh_destination:
+        ssh_url = "ssh://" + destination.text.removeprefix("ssh://")
+        yield from _check_url(server, get_argument_path(destination.index), ssh_url, patterns)
+    yield from _check_routing_options(launch)
+    assignments = [Argument(f"{item.name}={item.value}", item.index) for item in launch.variables if _is_on_host(item)]
+    # An unknown wrapper, such as `cross-env`, can take assignments too.
+    words = pairwise([launch.program, *list_words(launch)])
+    assignments += [word for previous, word in words if "=" in word.text and previous.text not in ("-e", "--env")]
+    for assignment in assignments:
+        name, _, value = assignment.text.partition("=")
+        yield from _check_engine_variable(server, get_argument_path(assignment.index), name, value, patterns)
+
+
+def _is_on_host(variable: Variable) -> bool:
+    return variable.value is not None and not variable.is_for_container
+
+
+def _check_engine_variable(
+    server: Server, path: KeyPath, name: str, value: str, patterns: tuple[str, ...]
+) -> Iterator[Violation]:
+    """Check a variable that selects the host on which a container runs."""
+    if name.upper() in _ENGINE_URL_VARIABLES and value and not value.startswith(_LOCAL_ENGINE_SCHEMES):
+        yield from _check_url(server, path, value if "://" in value else f"tcp://{value}", patterns)
+    elif name.upper() in _ENGINE_SELECTOR_VARIABLES and value not in ("", "default"):
+        cause = f"`{name}` can select a container engine on another host"
+        yield build_unverifiable(_SETTING, path, cause=cause, help="remove it, or name the host in `DOCKER_HOST`")
 
 
 def _check_routing_options(launch: Launch) -> Iterator[Violation]:
@@ -49,6 +88,7 @@ def _check_routing_options(launch: Launch) -> Iterator[Violation]:
 
 
 def _check_url(server: Server, path: KeyPath, url: str, patterns: tuple[str, ...]) -> Iterator[Violation]:
+    url = _USER_INFO.sub(lambda match: REFERENCE.sub("x", match[0]), url)
     parts = split_url(url)
     if is_unresolved(parts.netloc if parts and parts.netloc else url):
         yield build_unverifiable(

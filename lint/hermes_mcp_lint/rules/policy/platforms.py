@@ -1,11 +1,14 @@
 """Finds the servers that each `[policy.platforms.NAME]` table applies to, and checks `allowed-servers`."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from hermes_mcp_lint.access.compute import compute_access
 from hermes_mcp_lint.access.model import CRON_PLATFORM, Access, format_platforms
+from hermes_mcp_lint.context.renames import pair_cron_jobs
+from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.nodes import KeyPath, Scalar, Sequence
 from hermes_mcp_lint.hermes import changes
@@ -31,23 +34,34 @@ def matches_server_name(names: Iterable[str], patterns: tuple[str, ...]) -> bool
     return any(name == pattern or fnmatchcase(name, pattern) for name in names for pattern in patterns)
 
 
-def list_platform_scopes(policy: Policy, config: EffectiveConfig, version: VersionTracker) -> list[PlatformScope]:
+def list_platform_scopes(policy: Policy, context: RuleContext, version: VersionTracker) -> list[PlatformScope]:
     if not policy.platforms:
         return []
+    config = context.get_effective_config(version)
     named_platforms = [name for name in policy.platforms if not name.startswith(f"{CRON_PLATFORM}:")]
     access = compute_access(config, version, extra_platforms=[*named_platforms, CRON_PLATFORM], assume_started=True)
     all_servers = frozenset(name for name, server in access.servers.items() if server.is_running)
-    inheriting_jobs = {job.platform for job in config.cron_jobs if job.toolsets is None}
+    job_tables = _map_job_tables(context, version)
     scopes = []
     for platform, offered_servers in access.platforms.items():
         unknown_servers = (
             all_servers - offered_servers if _depends_on_variable(access, platform, version) else frozenset()
         )
         for name, restrictions in policy.platforms.items():
-            is_named = name in (ALL_PLATFORMS, platform, platform.partition(":")[0])
-            if is_named or (platform == CRON_PLATFORM and name in inheriting_jobs):
+            if name in (ALL_PLATFORMS, platform, platform.partition(":")[0]) or name in job_tables[platform]:
                 scopes.append(PlatformScope(restrictions, platform, offered_servers | unknown_servers, unknown_servers))
     return scopes
+
+
+def _map_job_tables(context: RuleContext, version: VersionTracker) -> dict[str, set[str]]:
+    """Map each cron platform to the table names of its jobs: by name, by ID, and by name at the `--since` revision."""
+    jobs = context.get_effective_config(version).cron_jobs
+    previous_jobs = [job for item in context.previous or () for job in item.get_effective_config(version).cron_jobs]
+    tables: dict[str, set[str]] = defaultdict(set)
+    for previous_job, job in pair_cron_jobs(previous_jobs, jobs):
+        names = [name for item in (previous_job, job) if item for name in (item.name, item.stored_name, item.job_id)]
+        tables[CRON_PLATFORM if job.toolsets is None else job.platform] |= {f"{CRON_PLATFORM}:{name}" for name in names}
+    return tables
 
 
 def _depends_on_variable(access: Access, platform: str, version: VersionTracker) -> bool:

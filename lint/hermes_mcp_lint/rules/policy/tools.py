@@ -5,19 +5,24 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
 
+from hermes_mcp_lint.access.compute import compute_admitted_tools
 from hermes_mcp_lint.access.glob_sets import ToolNameSet, Undecided, find_witness
 from hermes_mcp_lint.access.tool_gains import guess_witness
 from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.text import format_list
 from hermes_mcp_lint.document.nodes import KeyPath
+from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.filters import is_glob, matches_glob
 from hermes_mcp_lint.hermes.naming import UTILITIES, sanitize_name
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import is_unresolved
+from hermes_mcp_lint.patches.suggestions import SetList, SuggestedFix, suggest_unsafe_fix
+from hermes_mcp_lint.rules.filters.filter_lists import EXCLUDE_PATH
 from hermes_mcp_lint.rules.filters.include_fix import suggest_include_fix
+from hermes_mcp_lint.rules.policy.denied_names import build_denied_set, build_exclude_pattern
 from hermes_mcp_lint.rules.policy.platforms import matches_server_name
 from hermes_mcp_lint.rules.policy.violation import Violation, build_unverifiable
-from hermes_mcp_lint.settings.policy import Restrictions
+from hermes_mcp_lint.settings.policy import ALL_PLATFORMS, Restrictions
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_catalog_entry
 from hermes_mcp_lint.tool_lists.snapshot import matches_server
 from hermes_mcp_lint.tool_lists.tool_list import ToolList
@@ -32,6 +37,10 @@ class ToolConstraint(NamedTuple):
 
     setting: str
     denied_patterns: tuple[str, ...] = ()
+
+    @property
+    def covers_all_platforms(self) -> bool:
+        return self.setting.rpartition(".")[0] in ("policy", f"policy.platforms.{ALL_PLATFORMS}")
 
     def denies_name(self, name: str) -> bool:
         """Also match the sanitized `name`, which is the spelling that Hermes shows to the model."""
@@ -65,7 +74,10 @@ class ToolChecker:
         self._context = context
         self._constraints = constraints
         self._tool_list = context.get_tool_list(server)
-        self._admitted = _build_admitted_set(server)
+        self._has_exclude_list = "exclude" in server.get_section("tools") and "include" not in server.get_section(
+            "tools"
+        )
+        self._admitted = compute_admitted_tools(server)
 
     def iterate_violations(self) -> Iterator[Violation]:
         for constraint in self._constraints:
@@ -95,17 +107,40 @@ class ToolChecker:
         reason = f"which `{constraint.setting}` denies"
         if not constraint.denied_patterns:
             reason = f"which it does not mark read-only as `{constraint.setting}` requires"
-        usable_constraints = [other for other in self._constraints if other.denied_patterns or _has_hints(tool_list)]
-        forbidden_names = {name for other in usable_constraints for name in self._list_forbidden(other, tool_list)}
         yield Violation(
             constraint.setting,
             path,
             cause=f"`{self._server.name}` {verb} {format_list(names)}, {reason}",
             help="list only permitted tools in `tools.include`, or disable the server",
             on_key=True,
-            fixes=suggest_include_fix(self._server, self._context, omitted_names=forbidden_names),
+            fixes=self._suggest_include_fix(constraint, tool_list),
             tool_sets=(ToolNameSet(names),),
         )
+
+    def _suggest_include_fix(self, constraint: ToolConstraint, tool_list: ToolList) -> tuple[SuggestedFix, ...]:
+        """The filter applies to all platforms, so a fix for the policy of one platform is unsafe."""
+        omitted_names = {
+            name
+            for other in self._constraints
+            if other.covers_all_platforms or not constraint.covers_all_platforms
+            if other.denied_patterns or _has_hints(tool_list)
+            for name in self._list_forbidden(other, tool_list)
+        }
+        fixes = suggest_include_fix(self._server, self._context, omitted_names=omitted_names)
+        if constraint.covers_all_platforms:
+            return fixes
+        return tuple(suggest_unsafe_fix(f"{fix.title} on all platforms", *fix.patches) for fix in fixes)
+
+    def _suggest_exclude_fix(self, constraint: ToolConstraint) -> tuple[SuggestedFix, ...]:
+        """The fix is unsafe, since `delete?*` also excludes a permitted tool such as `deleted_items`."""
+        if self._context.target.version_set - changes.GLOBS.version_set:
+            return ()
+        if self._server.filter.mode == "include" or is_unresolved(str(self._server.raw.get("tools"))):
+            return ()
+        replacements = {pattern: build_exclude_pattern(pattern) for pattern in constraint.denied_patterns}
+        entries = [replacements.get(entry, entry) for entry in self._server.filter.entries]
+        patch = SetList(EXCLUDE_PATH, list(dict.fromkeys([*entries, *replacements.values()])))
+        return (suggest_unsafe_fix(f"Exclude {format_list(list(replacements.values()))}", patch),)
 
     def _build_unverifiable(self, constraint: ToolConstraint, cause: str) -> Violation:
         violation = build_unverifiable(constraint.setting, (), cause=cause, help=_SNAPSHOT_HELP)
@@ -117,8 +152,14 @@ class ToolChecker:
         missing = "its snapshot is stale" if is_stale else "it has no tool list"
         literal_names = sorted(name for name in self._admitted.included if not is_glob(name))
         example = next(filter(constraint.denies_name, literal_names), None)
-        denied = ToolNameSet(constraint.denied_patterns or ["*"])
-        witness = example or _find_common_name(self._admitted, denied)
+        denied = build_denied_set(constraint.denied_patterns or ("*",))
+        as_written = ToolNameSet(constraint.denied_patterns or ["*"])
+        # `delete-item` is a more readable example than the name that the search would construct.
+        hyphenated = ToolNameSet(
+            pattern.replace("_", "-") for pattern in constraint.denied_patterns if "[" not in pattern
+        )
+        witnesses = (_find_common_name(self._admitted, names) for names in (as_written, hyphenated, denied))
+        witness = example or next(filter(None, witnesses), None)
         if witness is None:
             return
         if isinstance(witness, Undecided) or not constraint.denied_patterns:
@@ -129,11 +170,17 @@ class ToolChecker:
         if self._server.filter.mode == "include" and is_unresolved(str(self._server.raw["tools"].get("include"))):
             subject = "a tool"  # The name may derive from a variable.
             missing += ", and `tools.include` depends on a variable"
+        elif not as_written.contains(witness):
+            subject += f" (offered as `{sanitize_name(witness)}`)"
+        fixes = self._suggest_exclude_fix(constraint)
+        patterns = format_list([build_exclude_pattern(pattern) for pattern in constraint.denied_patterns])
+        alternative = f", or exclude {patterns} (Hermes 0.20.0 and later)" if self._has_exclude_list else ""
         yield Violation(
             constraint.setting,
             self._locate_tool(witness),
             cause=f"`{self._server.name}` admits {subject}, which `{constraint.setting}` denies; {missing}",
-            help=f"list only permitted tools in `tools.include`; to check the real names, {_SNAPSHOT_HELP}",
+            help=f"list only permitted tools in `tools.include`{alternative}; to check the real names, {_SNAPSHOT_HELP}",
+            fixes=fixes,
             on_key=True,
             tool_sets=(self._admitted, denied),
         )
@@ -223,14 +270,6 @@ class ToolChecker:
 def _has_hints(tool_list: ToolList) -> bool:
     """A list from snapshot format version 1 has neither hints nor definition sizes."""
     return any(tool.read_only is not None or tool.definition_size is not None for tool in tool_list.tools.values())
-
-
-def _build_admitted_set(server: Server) -> ToolNameSet:
-    """Return the names that the filter may admit. An unknown variable includes any name and excludes none."""
-    entries = server.filter.effective_entries
-    if server.filter.mode != "include":
-        return ToolNameSet(["*"], [entry for entry in entries if not is_unresolved(entry)])
-    return ToolNameSet(["*"] if any(map(is_unresolved, entries)) else entries)
 
 
 @lru_cache(maxsize=256)
