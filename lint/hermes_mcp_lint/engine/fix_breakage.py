@@ -84,7 +84,7 @@ def _coerce_value(value: Any, schema: Schema, version: VersionTracker) -> Any:
 def _is_same_or_quoted(old: Any, new: Any) -> bool:
     """Return whether `new` equals `old`, apart from numbers, booleans and dates that became strings."""
     if isinstance(old, list) and isinstance(new, list):
-        return len(old) == len(new) and all(map(_is_same_or_quoted, old, new))
+        return len(old) == len(new) and all(map(_is_same_or_quoted, old, new, strict=True))
     if isinstance(old, dict) and isinstance(new, dict):
         return _is_same_or_quoted([*old, *old.values()], [*new, *new.values()])
     return bool(old == new) or (isinstance(old, int | float | date) and isinstance(new, str))

@@ -38,10 +38,6 @@ class FileResult:
         """The comparison for each config in the file; empty if the file was not compared."""
 
     @property
-    def fix_count(self) -> int:
-        return len(self.fixed_rules)
-
-    @property
     def is_reported(self) -> bool:
         """False for a file that is excluded or contains no Hermes config."""
         return bool(self.is_checked or self.errors or self.skip_reason)

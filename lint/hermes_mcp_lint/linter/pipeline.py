@@ -47,8 +47,9 @@ class CheckMode(NamedTuple):
 def load_input(item: Input, settings_resolver: SettingsResolver, options: LoadOptions) -> ConfigFile | None:
     """Return the loaded `item`, or None if it was not named explicitly and is excluded or has no Hermes config."""
     try:
-        settings = settings_resolver.resolve_settings(item.path)
-        if item.only_hermes and settings.is_excluded(item.name):
+        resolved_settings = settings_resolver.resolve_settings(item.path)
+        settings = resolved_settings.apply_exclusions(item.name) if item.only_hermes else resolved_settings
+        if settings is None:
             return None
         content = read_bytes(str(item.path)) if item.content is None else enforce_size_limit(item.content)
         source = Source.decode(item.name, content)
