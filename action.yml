@@ -3,7 +3,9 @@ description: Check the mcp_servers section of Hermes Agent configs, and annotate
 
 inputs:
   paths:
-    description: Files, directories or globs, separated by spaces or one on each line.
+    description: >-
+      Files, directories or globs (with ** for any depth), separated by spaces or one on each line.
+      A side file or settings file selects the configs that read it.
     default: .
   hermes-version:
     description: The target, such as 0.19.0, >=0.20.6 or latest.
@@ -26,7 +28,9 @@ inputs:
       fail-on-widening, the commit before a push or the base of a merge group.
     default: ""
   config:
-    description: A settings file to use instead of those in the checkout. Its paths start at the working directory.
+    description: >-
+      A settings file to use instead of those in the checkout, whose policies still apply.
+      Its paths start at the working directory.
     default: ""
   no-inline-ignores:
     description: Set to true to disable the ignore comments in the configs.

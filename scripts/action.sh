@@ -53,16 +53,11 @@ if [[ -z $LINT_SINCE && -n $since ]]; then
 fi
 if [[ -n $since ]] && git config --get-regexp '^remote\..*\.promisor$' &>/dev/null; then
   # The linter never fetches. In a partial clone, this diff downloads the earlier blobs that it reads.
-  git diff --numstat --end-of-options "$since" -- '*.yaml*' '*.yml*' '*.json' '*.md' '*.gitattributes' >/dev/null || true
+  git diff --numstat --end-of-options "$since" -- '*.yaml*' '*.yml*' '*.json' '*.toml' '*.env' '*.md' \
+    '*.gitattributes' >/dev/null || true
 fi
 [[ -z $since ]] || shared_options+=("--since=$since")
 [[ $LINT_NEW_ONLY == false ]] || check_options+=(--new-only)
-
-paths=()
-while IFS= read -r line; do
-  # shellcheck disable=SC2206 # splitting and globbing are intended
-  if [[ -e $line ]]; then paths+=("$line"); else paths+=($line); fi
-done <<<"$LINT_PATHS"
 
 # Prints the first Python of version 3.14 or later, from PATH or the runner's tool cache.
 # Here and below, -I keeps Python from importing modules from the checkout.
@@ -103,9 +98,14 @@ python=$environment/bin/python
 "$python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH$extra" ||
   exit_with_error "Cannot install hermes-mcp-lint, so nothing was checked. The output of pip above has the cause."
 
+"$python" -I -m hermes_mcp_lint.cli.action_paths "$LINT_PATHS" "${LINT_CONFIG:-}" "$since" >"$install_directory/paths" ||
+  exit_with_error "Cannot expand the input paths, so nothing was checked. The output above has the cause."
+paths=()
+while IFS= read -r -d '' path; do paths+=("$path"); done <"$install_directory/paths"
+
 # The expansion of shared_options also works for an empty array in Bash 3.2, which macOS runners have.
 run_linter() {
-  "$python" -I -m hermes_mcp_lint "$@" ${shared_options[@]+"${shared_options[@]}"} -- "${paths[@]:-.}"
+  "$python" -I -m hermes_mcp_lint "$@" ${shared_options[@]+"${shared_options[@]}"} -- "${paths[@]}"
 }
 
 status=0

@@ -68,3 +68,19 @@ def test_hooks(runner, project, tmp_path):
     fixable = write_file(build_config("command: files-mcp\nargs: [8080]"), "profiles/work/config.yaml")
     assert (run_hook("hermes-mcp-lint-fix").returncode, '["8080"]' in fixable.read_text()) == (1, True)
     assert run_hook("hermes-mcp-lint-fix").returncode == 0
+
+    write_file(FILTERED + "platform_toolsets:\n  cron: [web, no_mcp]\n", "agent/config.yaml")
+    write_file('{"jobs": [{"id": "1", "name": "digest"}]}', "agent/cron/jobs.json")
+    write_file(build_config("command: files-mcp"), "team/config.yaml")
+    write_file('managed-dir = "../managed"\n', "team/.hermes-mcp-lint.toml")
+    write_file(build_config("tools: {include: [read_file]}"), "managed/config.yaml")
+    write_file("", "managed/README")
+    commit_all()
+    write_file('{"mcpServers": {"a": {"command": "a"}}}', ".mcp.json")
+    assert run_hook("hermes-mcp-lint").returncode == 0
+    write_file('{"jobs": [{"id": "1", "name": "digest", "enabled_toolsets": ["web"]}]}', "agent/cron/jobs.json")
+    assert run_hook("hermes-mcp-lint").returncode == 1
+    commit_all()
+    os.remove("managed/config.yaml")
+    deletion = run_hook("hermes-mcp-lint")
+    assert (deletion.returncode, "team/config.yaml:" in deletion.stdout) == (1, True), deletion.stdout

@@ -9,6 +9,7 @@ from hermes_mcp_lint.cli.inputs import InputsByArgument
 from hermes_mcp_lint.cli.parallel import map_parallel
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.text import format_suggestion
+from hermes_mcp_lint.host.profile_index import share_profile_indexes
 from hermes_mcp_lint.linter.file_result import FileResult
 from hermes_mcp_lint.linter.pipeline import Input, Pipeline, process_input
 
@@ -18,18 +19,21 @@ _MAX_UNCOLLECTED_OBJECTS = 200_000
 def run_batch(
     pipeline: Pipeline, inputs_by_argument: InputsByArgument, *, writes_files: bool = False, allow_empty: bool = False
 ) -> list[FileResult]:
-    """Return one result for each distinct input. Unless `allow_empty`, an argument without a config is an error."""
+    """Return one result for each distinct input. With `allow_empty`, the named files need not have a config."""
     is_connecting = pipeline.load_options.connect
     if is_connecting:
         with require_extra("connect"):
             import hermes_mcp_lint.client.connect  # noqa: F401
+    if pipeline.load_options.since and inputs_by_argument:
+        from hermes_mcp_lint.linter.compared_inputs import add_compared_inputs
+
+        inputs_by_argument = add_compared_inputs(inputs_by_argument, pipeline)
     inputs = {os.path.abspath(item.name): item for items in inputs_by_argument.values() for item in items}
-    results = map_parallel(
-        partial(_collect_and_process, pipeline), list(inputs.values()), in_parallel=not (is_connecting or writes_files)
-    )
-    if not allow_empty:
-        results += _report_empty_arguments(inputs_by_argument, results)
-    if not any(result.errors for result in results):
+    in_parallel = not (is_connecting or writes_files)
+    with share_profile_indexes():
+        results = map_parallel(partial(_collect_and_process, pipeline), list(inputs.values()), in_parallel=in_parallel)
+    results += _report_empty_arguments(inputs_by_argument, results, allow_empty=allow_empty)
+    if any(result.is_checked for result in results) and not any(result.errors for result in results):
         _validate_server_names(pipeline.load_options.servers, results)
     return results
 
@@ -48,15 +52,19 @@ def _collect_and_process(pipeline: Pipeline, item: Input) -> FileResult:
     return process_input(pipeline, item)
 
 
-def _report_empty_arguments(inputs_by_argument: InputsByArgument, results: list[FileResult]) -> list[FileResult]:
+def _report_empty_arguments(
+    inputs_by_argument: InputsByArgument, results: list[FileResult], *, allow_empty: bool
+) -> list[FileResult]:
     """Return an error for each directory without a config, and for each named file if no input has one."""
-    reported_paths = {os.path.abspath(result.name) for result in results if result.is_reported}
+    reported_paths = {os.path.abspath(result.name) for result in results if result.is_checked or result.errors}
+    skipped_paths = {os.path.abspath(result.name) for result in results if result.skip_reason}
     empty_results = []
     for argument, items in inputs_by_argument.items():
-        has_config = any(os.path.abspath(item.name) in reported_paths for item in items)
-        if not has_config and (not reported_paths or os.path.isdir(argument)):
+        paths = {os.path.abspath(item.name) for item in items}
+        if paths.isdisjoint(reported_paths) and (os.path.isdir(argument) or not (allow_empty or reported_paths)):
             result = FileResult(argument)
-            result.errors.append("contains no Hermes config")
+            detail = "" if paths.isdisjoint(skipped_paths) else " except templates; render them and check the output"
+            result.errors.append(f"contains no Hermes config{detail}")
             empty_results.append(result)
     return empty_results
 

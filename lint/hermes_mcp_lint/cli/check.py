@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hermes_mcp_lint.cli.batch import print_file_errors, run_batch
 from hermes_mcp_lint.cli.console import print_progress, strip_color, write_output
-from hermes_mcp_lint.cli.inputs import collect_inputs
+from hermes_mcp_lint.cli.inputs import InputsByArgument, collect_changed_inputs, collect_inputs
 from hermes_mcp_lint.core.errors import CannotCheck, ExitStatus
 from hermes_mcp_lint.core.files import describe_error
 from hermes_mcp_lint.core.findings import Severity
@@ -49,7 +49,7 @@ class CheckOptions(NamedTuple):
 def run_check(options: CheckOptions) -> ExitStatus:
     _validate_options(options)
     pipeline = _build_pipeline(options)
-    inputs = collect_inputs(options.paths, stdin_filename=options.stdin_filename, only_hermes=options.skip_unrelated)
+    inputs = _select_inputs(options, pipeline)
     if options.output:
         _protect_inputs(options.output, [path for path in (*options.paths, options.settings_path) if path])
     results = run_batch(pipeline, inputs, writes_files=options.fix, allow_empty=options.skip_unrelated)
@@ -95,6 +95,21 @@ def _build_pipeline(options: CheckOptions) -> Pipeline:
     return Pipeline(settings_resolver, load_options, handle_file=partial(check_file, mode))
 
 
+def _select_inputs(options: CheckOptions, pipeline: Pipeline) -> InputsByArgument:
+    # A hook receives no path if the commit only deletes files.
+    if not (options.skip_unrelated and (options.paths or options.pre_commit)):
+        return collect_inputs(options.paths, stdin_filename=options.stdin_filename, only_hermes=options.skip_unrelated)
+    from hermes_mcp_lint.linter.dependent_configs import DependentConfigFinder
+
+    revision = pipeline.load_options.since
+    return collect_changed_inputs(
+        options.paths,
+        DependentConfigFinder(pipeline.settings_resolver, options.settings_path, revision),
+        hook_revision=revision if options.pre_commit else None,
+        stdin_filename=options.stdin_filename,
+    )
+
+
 def _get_summary_path(options: CheckOptions) -> str | None:
     """Return the path of the GitHub step summary, or None if this run does not write one."""
     return (os.environ.get("GITHUB_STEP_SUMMARY") or None) if options.report_format is ReportFormat.GITHUB else None
@@ -120,6 +135,10 @@ def _write_reports(options: CheckOptions, results: list[FileResult]) -> None:
 
         write_output("".join(result.diff for result in results))
         write_output(format_summary(results), to_stderr=True)
+    elif options.report_format is ReportFormat.TEXT and _is_failing_hook(options, results):
+        from hermes_mcp_lint.reporters.text import render_failed_hook_text
+
+        write_output(render_failed_hook_text(results))
     else:
         write_output(render_report(ReportFormat.TEXT if options.output else options.report_format, results))
     if options.output:
@@ -128,6 +147,12 @@ def _write_reports(options: CheckOptions, results: list[FileResult]) -> None:
         from hermes_mcp_lint.reporters.step_summary import render_step_summary
 
         _write_file(summary_path, render_step_summary(results), mode="a")
+
+
+def _is_failing_hook(options: CheckOptions, results: list[FileResult]) -> bool:
+    """pre-commit also fails a hook that changed a file."""
+    has_failed = get_exit_status(results) != ExitStatus.PASSED or any(result.fixed_rules for result in results)
+    return options.pre_commit and has_failed
 
 
 def _write_file(path: str, text: str, *, mode: str) -> None:

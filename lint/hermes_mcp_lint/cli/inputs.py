@@ -3,11 +3,15 @@
 import os
 import sys
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.files import MEGABYTE
 from hermes_mcp_lint.host import home
 from hermes_mcp_lint.linter.pipeline import Input
+
+if TYPE_CHECKING:
+    from hermes_mcp_lint.linter.dependent_configs import DependentConfigFinder
 
 type InputsByArgument = dict[str, list[Input]]
 
@@ -20,6 +24,26 @@ def collect_inputs(
         argument: _list_inputs(argument, stdin_filename=stdin_filename, only_hermes=only_hermes)
         for argument in dict.fromkeys(arguments or _list_default_paths())
     }
+
+
+def collect_changed_inputs(
+    arguments: Sequence[str], finder: DependentConfigFinder, *, hook_revision: str | None, stdin_filename: str | None
+) -> InputsByArgument:
+    """Return the inputs for `--skip-unrelated`: the named configs, and those that read a named file.
+
+    With `hook_revision`, the files that were deleted since then count as named.
+    """
+    from hermes_mcp_lint.host.changed_files import list_unpassed_changes
+    from hermes_mcp_lint.linter.dependent_configs import is_data_file
+
+    unpassed_paths = list_unpassed_changes(hook_revision) if hook_revision else []
+    changed_paths = [path for path in arguments if path != "-" and not os.path.isdir(path)]
+    deleted_paths = {path for path in unpassed_paths if not os.path.lexists(path)}
+    paths = [path for path in arguments if os.path.isdir(path) or not (is_data_file(path) or path in deleted_paths)]
+    named_paths = set(map(os.path.abspath, paths))
+    configs = finder.find_configs(changed_paths + unpassed_paths)
+    paths += [path for path in configs if os.path.abspath(path) not in named_paths]
+    return collect_inputs(paths, stdin_filename=stdin_filename, only_hermes=True) if paths else {}
 
 
 def _list_inputs(argument: str, *, stdin_filename: str | None, only_hermes: bool) -> list[Input]:

@@ -14,6 +14,7 @@ from hermes_mcp_lint.document.embedded import (
     find_documents,
     get_foreign_format,
     is_manifest,
+    resembles_config,
 )
 from hermes_mcp_lint.document.nodes import Mapping
 from hermes_mcp_lint.document.source import Source
@@ -24,7 +25,7 @@ from hermes_mcp_lint.host import home
 _YAML_FILE_NAME = r"(?i)\.ya?ml(?:[.-](?:example|sample|template|redacted|sanitized|dist|default))?$"
 _HERMES_WORD = r"(?i)(?:^|[._-])hermes(?:$|[._-])"
 _HOME_DIRECTORY_NAME = r"(?i)(?:\.|dot_|private_dot_)hermes(?:[._-].*)?|hermes(?:[._-](?:home|data))?"
-_SKIPPED_DIRECTORIES = {".git", "node_modules", "__pycache__", "site-packages"}
+SKIPPED_DIRECTORIES = {".git", "node_modules", "__pycache__", "site-packages"}
 
 _LITELLM_KEYS = {"model_list", "litellm_settings", "general_settings", "router_settings"}
 _CAMEL_CASE_CLIENT_KEYS = {"endpoints", "schema"}
@@ -48,7 +49,8 @@ def select_documents(source: Source) -> list[Document]:
     if not source.text.strip() or get_foreign_format(source.name):
         return []
     has_hermes_path = is_hermes_path(source.name)
-    if not (has_hermes_path or "mcp" in source.text.lower() or "_config_version" in source.text):
+    has_hermes_word = "mcp" in source.text.lower() or "_config_version" in source.text
+    if not (has_hermes_path or has_hermes_word or resembles_config(source.text)):
         return []
 
     text = source.text.replace("\r", "\n")
@@ -120,7 +122,7 @@ def _is_hermes_text(text: str, *, has_hermes_path: bool = False) -> bool:
         return True
     if keys & _LITELLM_KEYS or (keys & _CAMEL_CASE_CLIENT_KEYS and server_entries.SECTION not in keys):
         return False
-    if has_hermes_path:
+    if has_hermes_path or resembles_config(text):
         return True
     section = re.search(rf"(?m){_build_key_prefix(text)}{ROOT_KEY}(?P<list>(?:\s++|#.*+)*+[-\[])?", text)
     if section is None:
@@ -188,16 +190,16 @@ def find_yaml_files(directory: str) -> Iterator[str]:
             # A submodule or a nested repository. An uninitialized submodule lists itself as `./`.
             if not os.path.islink(path) and os.path.normpath(name) != os.curdir:
                 yield from find_yaml_files(path)
-        elif _is_yaml_name(name) and (os.path.isfile(path) or (os.path.islink(path) and is_home_config(path))):
+        elif is_yaml_name(name) and (os.path.isfile(path) or (os.path.islink(path) and is_home_config(path))):
             yield path
 
 
-def _is_yaml_name(name: str) -> bool:
+def is_yaml_name(name: str) -> bool:
     return bool(re.search(_YAML_FILE_NAME, name)) or name.endswith(TEMPLATE_SUFFIXES)
 
 
 def _walk_files(directory: str) -> Iterator[str]:
     for parent, subdirectories, file_names in os.walk(directory):
-        subdirectories[:] = [name for name in subdirectories if name not in _SKIPPED_DIRECTORIES]
+        subdirectories[:] = [name for name in subdirectories if name not in SKIPPED_DIRECTORIES]
         relative_parent = os.path.relpath(parent, directory)
         yield from (os.path.join(relative_parent, name) for name in file_names)

@@ -56,8 +56,9 @@ class Buffer:
         settings = Settings()
         with collect_errors(settings_errors):
             settings = load_settings(self.path)
-        if settings.is_excluded(self.source.name):
+        if (remaining_settings := settings.apply_exclusions(self.source.name)) is None:
             return None
+        settings = remaining_settings
         if managed_directory := resolve_managed_directory(settings):
             self._signatures[managed_directory] = get_file_signature(managed_directory)
         enforce_size_limit(self.source.text.encode(errors="replace"))

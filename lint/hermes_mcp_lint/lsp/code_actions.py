@@ -27,8 +27,8 @@ def build_code_actions(buffer: Buffer, params: types.CodeActionParams) -> list[t
         actions += _iterate_quick_fixes(buffer, file, start, end)
     # Editors send a request on every cursor move, so the whole file is fixed only on demand or beside a quick fix.
     if _is_requested(_FIX_ALL, params.context) and (params.context.only or actions):
-        fixed_file, fix_count = apply_fixes(file, unsafe=False)
-        if fix_count:
+        fixed_file, fixed_rules = apply_fixes(file, unsafe=False)
+        if fixed_rules:
             edit = _compute_minimal_edit(file.source.text, fixed_file.source.text)
             actions.append(_build_action(buffer, "Apply all safe fixes", _FIX_ALL, [edit]))
     return actions

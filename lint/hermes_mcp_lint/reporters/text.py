@@ -17,6 +17,17 @@ def render_text(results: list[FileResult]) -> str:
     return "".join(_format_finding(finding) + "\n\n" for finding in list_findings(results)) + format_summary(results)
 
 
+def render_failed_hook_text(results: list[FileResult]) -> str:
+    """Like `render_text`, but the info findings that do not fail the run are only counted."""
+    failing_findings = {finding for result in results for finding in result.findings if result.is_failing(finding)}
+    findings = list_findings(results)
+    shown_findings = [finding for finding in findings if finding.severity != "info" or finding in failing_findings]
+    text = "".join(_format_finding(finding) + "\n\n" for finding in shown_findings) + format_summary(results)
+    if omitted_count := len(findings) - len(shown_findings):
+        text += f"{format_count(omitted_count, 'info finding')} not shown; `hermes-mcp-lint FILE` shows all.\n"
+    return text
+
+
 def _format_finding(finding: Finding) -> str:
     color = _COLORS[finding.severity]
     severity = _apply_style(f"{finding.severity}:", color)
@@ -55,9 +66,10 @@ def format_summary(results: list[FileResult]) -> str:
     servers = format_count(sum(len(result.servers) for result in checked), "server")
     targets = "; ".join(list_targets(checked))
     lines = [f"{_format_severity_counts(findings)} in {files} with {servers}. Target: Hermes {targets}."]
-    if fixed_count := sum(result.fix_count for result in results):
+    if fixed_rules := [rule for result in results for rule in result.fixed_rules]:
         verb = "Would fix" if any(result.diff for result in results) else "Fixed"
-        lines.append(f"{verb} {format_count(fixed_count, 'finding')}.")
+        rule_names = ", ".join(sorted(set(fixed_rules)))
+        lines.append(f"{verb} {format_count(len(fixed_rules), 'finding')}: {rule_names}.")
     if hidden_count := sum(result.hidden_count for result in results):
         lines.append(f"--new-only hides {format_count(hidden_count, 'existing finding')}.")
     if fix_counts := _format_fix_counts(findings):

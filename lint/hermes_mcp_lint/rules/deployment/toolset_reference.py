@@ -3,7 +3,8 @@ from functools import cached_property
 from typing import Any
 
 from hermes_mcp_lint.context.rule_context import RuleContext
-from hermes_mcp_lint.core.text import FuzzyMatcher, format_key_path, format_list
+from hermes_mcp_lint.core.edit_distance import is_typo
+from hermes_mcp_lint.core.text import FuzzyMatcher, format_key_path, format_list, normalize_name
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.toolset_resolver import parse_disabled_toolsets, parse_platform_list
 from hermes_mcp_lint.hermes.toolsets import ALL_TOOLSETS_NAMES, BUILT_IN, parse_toolset_names, select_table
@@ -20,6 +21,8 @@ from hermes_mcp_lint.rules.deployment.toolset_lists import (
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 _DISABLED_PATH = ("agent", "disabled_toolsets")
+_MAX_TYPO_COMPARISONS = 20_000
+_MAX_TYPO_LENGTH = 100
 
 
 def check_file(context: RuleContext, version: VersionTracker) -> Problems:
@@ -40,6 +43,7 @@ class _ListChecker:
     def __init__(self, context: RuleContext, version: VersionTracker) -> None:
         self._context = context
         self._version = version
+        self._remaining_comparisons = _MAX_TYPO_COMPARISONS
 
     @cached_property
     def server_names(self) -> set[str]:
@@ -122,16 +126,22 @@ class _ListChecker:
             return
         elif name == "mcp":
             yield Problem(path, cause="there is no toolset `mcp`", help="remove it", severity="info")
-        elif intended_name := self._find_intended_name(name):
+        elif intended_name := self._find_intended_name(name, names):
             fix = suggest_unsafe_fix("Correct the name", SetValue(path, intended_name))
             yield Problem(
                 path,
                 cause=f"no server is named `{name}`",
-                consequence=f"this entry has no effect; did you mean `{intended_name}`?",
+                consequence=f"{self._describe_typo_effect(list_path, names)}; did you mean `{intended_name}`?",
                 help="names must match exactly",
                 severity="warning",
                 fixes=() if path == list_path else (fix,),
             )
+
+    def _describe_typo_effect(self, list_path: KeyPath, names: set[str]) -> str:
+        is_unrestricted = list_path[0] == PLATFORM_SECTION and NO_MCP not in names and not names & self._enabled_names
+        if is_unrestricted and self._context.is_complete and self._offered_names.get(str(list_path[1])):
+            return "every enabled server is offered"
+        return "this entry has no effect"
 
     def _is_defined(self, name: str) -> bool:
         if name in BUILT_IN or name in ALL_TOOLSETS_NAMES or name in self._plugin_names:
@@ -140,13 +150,22 @@ class _ListChecker:
             return True
         return any(name in names for names in select_table({name}, self._version))
 
-    def _find_intended_name(self, name: str) -> str | None:
-        if name.lower() in ("no-mcp", "nomcp", NO_MCP):
+    def _find_intended_name(self, name: str, listed_names: set[str]) -> str | None:
+        if is_typo(normalize_name(name), normalize_name(NO_MCP)) and name.lower().startswith(("n", "on")):
             return NO_MCP
         if not self._context.is_complete:  # Another file may define a server with this name.
             return None
         unprefixed_name = name[len(SERVER_PREFIX) :] if name.startswith((SERVER_PREFIX, "mcp_", "mcp:")) else name
-        return self._matcher.find_nearest(name) or self._matcher.find_nearest(unprefixed_name)
+        similar_name = self._matcher.find_nearest(name) or self._matcher.find_nearest(unprefixed_name)
+        return similar_name or self._find_mistyped_server(unprefixed_name, listed_names)
+
+    def _find_mistyped_server(self, name: str, listed_names: set[str]) -> str | None:
+        """Return a server that the list lacks and of which `name` is a typo. A budget keeps the total cost linear."""
+        if self._remaining_comparisons <= 0 or len(name) > _MAX_TYPO_LENGTH:
+            return None
+        self._remaining_comparisons -= len(self.server_names)
+        candidates = sorted(self.server_names - listed_names)
+        return next((candidate for candidate in candidates if is_typo(name.lower(), candidate.lower())), None)
 
     def _check_selection(self, platform: str, items: list[tuple[KeyPath, str]], names: set[str]) -> Problems:
         """Report the references to servers that select other servers than they name."""
