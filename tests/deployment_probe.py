@@ -8,6 +8,7 @@ import multiprocessing
 import os
 import socket
 import sys
+import time
 from pathlib import Path
 
 assert [name for _, name in socket.if_nameindex()] == ["lo"], "Hermes must run with loopback only"
@@ -19,6 +20,7 @@ from cron import jobs, scheduler  # noqa: E402
 from hermes_cli.config import load_config  # noqa: E402
 from hermes_cli.env_loader import load_hermes_dotenv  # noqa: E402
 from hermes_cli.tools_config import _get_platform_tools  # noqa: E402
+from tools import osv_check  # noqa: E402
 
 try:
     from tools import mcp_tool_discovery as discovery
@@ -27,6 +29,7 @@ except ImportError:  # Older releases have a single module.
 
 PROCESS_COUNT = 4
 TIMEOUT_SECONDS = 200
+LOOP_START_ATTEMPTS = 20
 
 
 def list_mcp_tools(enabled_toolsets, disabled_toolsets):
@@ -37,7 +40,28 @@ def list_mcp_tools(enabled_toolsets, disabled_toolsets):
     return sorted(name for definition in definitions if (name := definition["function"]["name"]).startswith("mcp_"))
 
 
+def discover_tools():
+    """Retry while Hermes uses its event loop before the loop's thread runs, which is a race in Hermes."""
+    module = getattr(discovery, "_loop", discovery)
+
+    async def do_nothing():
+        pass
+
+    module._ensure_mcp_loop()
+    for _ in range(LOOP_START_ATTEMPTS):
+        try:
+            module._run_on_mcp_loop(do_nothing)
+            break
+        except RuntimeError as error:
+            if "MCP event loop is not running" not in str(error):
+                raise
+            time.sleep(0.1)
+    discovery.discover_mcp_tools()
+
+
 def list_cron_tools(job):
+    if not job.get("enabled", True) or job.get("no_agent"):
+        return []
     config = load_config()
     enabled_toolsets = scheduler._resolve_cron_enabled_toolsets(job, config)
     return list_mcp_tools(enabled_toolsets, scheduler._resolve_cron_disabled_toolsets(config))
@@ -74,10 +98,10 @@ def probe_deployment(directory):
             errors[key] = repr(error)
             return []
 
-    record_call("discovery", discovery.discover_mcp_tools)
+    record_call("discovery", discover_tools)
     for platform in ("cli", "telegram", "cron"):
         offered[platform] = record_call(platform, list_platform_tools, platform)
-    with jobs.use_cron_store(directory / "home"):
+    with jobs.use_cron_store(Path(os.environ["HERMES_HOME"])):
         for job in jobs.load_jobs():
             platform = f"cron:{job['name']}"
             offered[platform] = record_call(platform, list_cron_tools, job)
@@ -86,6 +110,7 @@ def probe_deployment(directory):
 
 
 def main():
+    osv_check.check_package_for_malware = lambda *_: None  # It would query a public service for `npx` and `uvx`.
     restrict_definitions_to_mcp_tools()
     list_platform_tools("cli")  # Fills the import caches before the first fork.
     context = multiprocessing.get_context("fork")

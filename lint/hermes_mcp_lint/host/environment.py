@@ -45,7 +45,7 @@ class Host:
         self.directory = self.home or (os.path.dirname(os.path.abspath(path)) if path else None)
         self.runs_hermes = self.is_forced or (self.home is not None and not self.is_off)
         self._named_managed_directory = managed_directory
-        self._tree = tree or FileTree()
+        self.tree = tree or FileTree()
         self._has_workspace = has_workspace
 
     def derive_for_connecting(self, path: str | None) -> Host:
@@ -54,7 +54,7 @@ class Host:
             path,
             checks=self.is_forced or None,
             managed_directory=self._named_managed_directory,
-            tree=self._tree,
+            tree=self.tree,
             has_workspace=True,
         )
 
@@ -137,7 +137,7 @@ class Host:
             return None
         path = os.path.join(directory, file_name)
         try:
-            content = self._tree.read_file(path)
+            content = self.tree.read_file(path)
             if not content:
                 return None
             from hermes_mcp_lint.host.dotenv_file import parse_dotenv

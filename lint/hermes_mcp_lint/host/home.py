@@ -66,11 +66,6 @@ def list_homes(root: str) -> list[str]:
     return [root, *(os.path.join(directory, name) for name in names)]
 
 
-def list_other_homes(home: str) -> list[str]:
-    """Return the homes that have the same root as `home`, except `home` itself."""
-    return [other for other in list_homes(get_root_directory(home)) if not is_same_file(other, home)]
-
-
 def list_local_configs() -> list[str]:
     """Return the config paths of the active home and its profiles."""
     return [path for path in map(get_config_path, list_homes(get_active_home())) if os.path.lexists(path)]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from hermes_mcp_lint.host import home
 from hermes_mcp_lint.host.environment import Host, read_config
+from hermes_mcp_lint.host.profile_index import find_defining_profile
 from hermes_mcp_lint.host.text_files import read_optional_text
 
 if TYPE_CHECKING:
@@ -62,16 +63,19 @@ def _list_server_names(values: dict[Any, Any], *, is_server_list: bool) -> list[
     ]
 
 
+def describe_unread_dotenv(name: str, host: Host) -> str | None:
+    """Return a description of a dotenv file that sets the variable `name`, but that Hermes does not load."""
+    if profile := find_defining_profile(name, host):
+        return f"the `.env` of the profile `{profile}`"
+    return next((description for description, file in _list_unread_dotenvs(host) if file.values.get(name)), None)
+
+
 @lru_cache(maxsize=1)
-def list_unread_dotenvs(host: Host) -> list[tuple[str, DotenvFile]]:
+def _list_unread_dotenvs(host: Host) -> list[tuple[str, DotenvFile]]:
     """Return a description and the content of each dotenv file near the config that Hermes does not load."""
     if host.directory is None:
         return []
-    files = [
-        (f"the `.env` of the profile `{home.get_profile_name(other_home)}`", host.load_dotenv(other_home, ".env"))
-        for other_home in home.list_other_homes(host.directory)
-    ]
-    files += [(f"`{file_name}`", host.load_dotenv(host.directory, file_name)) for file_name in _DOTENV_NAMES]
+    files = [(f"`{file_name}`", host.load_dotenv(host.directory, file_name)) for file_name in _DOTENV_NAMES]
     if host.home:
         files.append(("`~/.env`", host.load_dotenv(os.path.expanduser("~"), ".env")))
         files.append(("the `.env` of the default Hermes home", host.load_dotenv(home.get_default_home(), ".env")))

@@ -40,7 +40,10 @@ class SideFileLoader:
             if not is_same_file(home, directory or os.curdir):  # `path` is the target of a symlink in `home`.
                 directory = home
             inputs = self._add_runtime_files(inputs, directory)
-        inputs = inputs._replace(cron_jobs=self._read_document(os.path.join(directory, "cron", "jobs.json")))
+        inputs = inputs._replace(
+            cron_jobs=self._read_document(os.path.join(directory, "cron", "jobs.json")),
+            webhook_subscriptions=self._read_document(os.path.join(directory, "webhook_subscriptions.json")),
+        )
         if any(layer.find_node(("plugins", "enabled")) for layer in _list_layers(inputs)):
             inputs = inputs._replace(plugins=tuple(self._iterate_plugins(os.path.join(directory, "plugins"))))
         return inputs

@@ -36,3 +36,5 @@ class DeploymentInputs(NamedTuple):
     """The variable that a byte-order mark in `.env` hides from older versions."""
     ignores_config_errors: bool = False
     """Resolve as if the YAML errors of `config` were fixed."""
+    webhook_subscriptions: Document | None = None
+    """`webhook_subscriptions.json`, in which a route can have its own toolset list."""

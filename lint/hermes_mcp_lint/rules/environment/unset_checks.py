@@ -12,7 +12,7 @@ from hermes_mcp_lint.hermes.variables import REFERENCE
 from hermes_mcp_lint.host.environment import OTHER_MACHINE_HELP, Host
 from hermes_mcp_lint.host.programs import is_inherited
 from hermes_mcp_lint.host.services import find_gateway_service
-from hermes_mcp_lint.host.unread_files import list_unread_dotenvs
+from hermes_mcp_lint.host.unread_files import describe_unread_dotenv
 from hermes_mcp_lint.masking.patterns import is_credential_name, looks_random
 from hermes_mcp_lint.patches.suggestions import SetValue, SuggestedFix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.credentials import list_secret_sources
@@ -122,10 +122,9 @@ def _find_malformed_assignment(name: str, host: Host) -> _Diagnosis | None:
 
 
 def _find_unread_assignment(name: str, host: Host) -> _Diagnosis | None:
-    for description, file in list_unread_dotenvs(host):
-        if file.values.get(name):
-            cause = f"`{name}` is set only in {description}, which Hermes does not load for this config"
-            return _Diagnosis(cause, "copy the assignment to the `.env` beside the config")
+    if description := describe_unread_dotenv(name, host):
+        cause = f"`{name}` is set only in {description}, which Hermes does not load for this config"
+        return _Diagnosis(cause, "copy the assignment to the `.env` beside the config")
     return None
 
 
