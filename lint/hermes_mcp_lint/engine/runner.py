@@ -1,11 +1,13 @@
 """Runs the rules on each class of target versions."""
 
+import os
 from collections.abc import Sized
 from functools import partial
 from operator import attrgetter
 
 from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.errors import CannotCheck
+from hermes_mcp_lint.core.text import format_code
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.engine.selection import apply_settings, get_selected_rules
 from hermes_mcp_lint.engine.unmasked_finding import UnmaskedFinding
@@ -56,11 +58,13 @@ def _run_file_rule(context: RuleContext, rule: Rule) -> list[UnmaskedFinding]:
 def _check_policies(context: RuleContext, rule: Rule) -> list[UnmaskedFinding]:
     from hermes_mcp_lint.engine.policy_contexts import iterate_policy_contexts
 
-    return [
-        finding._replace(settings_index=index)
-        for index, policy_context in iterate_policy_contexts(context)
-        for finding in _run_file_rule(policy_context, rule)
-    ]
+    findings = []
+    for index, policy_context in iterate_policy_contexts(context):
+        directory = os.path.relpath(policy_context.settings.folder)
+        origin = f"; this policy is in the directory {format_code(directory)}" if index else ""
+        for finding in _run_file_rule(policy_context, rule):
+            findings.append(finding._replace(help=finding.help + origin, settings_index=index))
+    return findings
 
 
 def _check_file(context: RuleContext, rule: Rule, version: VersionTracker) -> list[RuleProblem]:

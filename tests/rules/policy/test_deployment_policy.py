@@ -248,7 +248,7 @@ def test_since_follows_a_renamed_cron_job(toolsets):
 def test_denied_set_equals_matching_before_or_after_sanitizing():
     generator = random.Random(0)
     for _ in range(300):
-        pattern = "".join(generator.choices(["a", "b", "_", "*", "?", "[a_]", "[!b]", "[ab]"], k=3))
+        pattern = "".join(generator.choices(["a", ".", "_", "*", "?", "[a_]", "[!b]", "[ab]"], k=3))
         denied, covering = build_denied_set((pattern,)), build_exclude_pattern(pattern)
         for name in map("".join, product("ab_-.", repeat=3)):
             expected = fnmatchcase(name, pattern) or fnmatchcase(sanitize_name(name), pattern)

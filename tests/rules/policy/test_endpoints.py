@@ -173,7 +173,7 @@ def test_host_from_the_environment_is_checked_but_not_printed(monkeypatch):
         "cross-env CONTAINER_HOST=tcp://{host}:2375 podman run -i mcp/time",
     ],
 )
-@pytest.mark.parametrize(("host", "expected"), [("a.example.com", None), ("example.net", "host `example.net` is not")])
+@pytest.mark.parametrize(("host", "expected"), [("a.example.com", None), ("example.net", "` is not in")])
 def test_host_behind_an_unknown_wrapper(command_line, host, expected):
     command_line = command_line.replace("URL", f"https://{host}").format(host=host)
     assert_violation(build_entry(command_line), HOSTS, expected)

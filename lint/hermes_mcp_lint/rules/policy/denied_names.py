@@ -12,7 +12,9 @@ _ALPHANUMERIC = string.ascii_letters + string.digits
 
 def build_denied_set(patterns: tuple[str, ...]) -> ToolNameSet:
     """Return the names that match one of `patterns` before or after sanitizing."""
-    return ToolNameSet([*patterns, *(_UNDERSCORE_OR_CLASS.sub(_expand_token, pattern) for pattern in patterns)])
+    # A pattern with a literal such as `.` matches no sanitized name.
+    sanitized_patterns = [item for item in patterns if re.fullmatch(r"(?a)[\w*?]*", _UNDERSCORE_OR_CLASS.sub("", item))]
+    return ToolNameSet([*patterns, *(_UNDERSCORE_OR_CLASS.sub(_expand_token, item) for item in sanitized_patterns)])
 
 
 def build_exclude_pattern(pattern: str) -> str:

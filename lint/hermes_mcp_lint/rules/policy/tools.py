@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hermes_mcp_lint.access.compute import compute_admitted_tools
-from hermes_mcp_lint.access.glob_sets import ToolNameSet, Undecided, find_witness
+from hermes_mcp_lint.access.glob_sets import ToolNameSet, Undecided, find_witness, is_witness
 from hermes_mcp_lint.access.tool_gains import guess_witness
 from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.text import format_list
@@ -74,9 +74,6 @@ class ToolChecker:
         self._context = context
         self._constraints = constraints
         self._tool_list = context.get_tool_list(server)
-        self._has_exclude_list = "exclude" in server.get_section("tools") and "include" not in server.get_section(
-            "tools"
-        )
         self._admitted = compute_admitted_tools(server)
 
     def iterate_violations(self) -> Iterator[Violation]:
@@ -153,13 +150,7 @@ class ToolChecker:
         literal_names = sorted(name for name in self._admitted.included if not is_glob(name))
         example = next(filter(constraint.denies_name, literal_names), None)
         denied = build_denied_set(constraint.denied_patterns or ("*",))
-        as_written = ToolNameSet(constraint.denied_patterns or ["*"])
-        # `delete-item` is a more readable example than the name that the search would construct.
-        hyphenated = ToolNameSet(
-            pattern.replace("_", "-") for pattern in constraint.denied_patterns if "[" not in pattern
-        )
-        witnesses = (_find_common_name(self._admitted, names) for names in (as_written, hyphenated, denied))
-        witness = example or next(filter(None, witnesses), None)
+        witness = example or _find_denied_name(self._admitted, constraint.denied_patterns or ("*",))
         if witness is None:
             return
         if isinstance(witness, Undecided) or not constraint.denied_patterns:
@@ -170,17 +161,19 @@ class ToolChecker:
         if self._server.filter.mode == "include" and is_unresolved(str(self._server.raw["tools"].get("include"))):
             subject = "a tool"  # The name may derive from a variable.
             missing += ", and `tools.include` depends on a variable"
-        elif not as_written.contains(witness):
+        elif not ToolNameSet(constraint.denied_patterns).contains(witness):
             subject += f" (offered as `{sanitize_name(witness)}`)"
-        fixes = self._suggest_exclude_fix(constraint)
-        patterns = format_list([build_exclude_pattern(pattern) for pattern in constraint.denied_patterns])
-        alternative = f", or exclude {patterns} (Hermes 0.20.0 and later)" if self._has_exclude_list else ""
+        help_text = "list only permitted tools in `tools.include`"
+        section = self._server.get_section("tools")
+        if "exclude" in section and "include" not in section:
+            patterns = format_list([build_exclude_pattern(pattern) for pattern in constraint.denied_patterns])
+            help_text += f", or exclude {patterns} (globs need Hermes 0.20.0)"
         yield Violation(
             constraint.setting,
             self._locate_tool(witness),
             cause=f"`{self._server.name}` admits {subject}, which `{constraint.setting}` denies; {missing}",
-            help=f"list only permitted tools in `tools.include`{alternative}; to check the real names, {_SNAPSHOT_HELP}",
-            fixes=fixes,
+            help=f"{help_text}; to check the real names, {_SNAPSHOT_HELP}",
+            fixes=self._suggest_exclude_fix(constraint),
             on_key=True,
             tool_sets=(self._admitted, denied),
         )
@@ -273,5 +266,12 @@ def _has_hints(tool_list: ToolList) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _find_common_name(first: ToolNameSet, second: ToolNameSet) -> str | Undecided | None:
-    return guess_witness([second, first], []) or find_witness([first, second], [])
+def _find_denied_name(admitted: ToolNameSet, patterns: tuple[str, ...]) -> str | Undecided | None:
+    """Return a name in `admitted` that `patterns` deny. The spellings with `_` and `-` are the most readable."""
+    denied = build_denied_set(patterns)
+    for spellings in (patterns, [pattern.replace("_", "-") for pattern in patterns]):
+        name_sets = [ToolNameSet(spellings), admitted, denied]
+        literal_names = (name for name in spellings if is_witness(name, name_sets, []))
+        if name := next(literal_names, None) or guess_witness(name_sets, []):
+            return name
+    return find_witness([admitted, denied], [])
