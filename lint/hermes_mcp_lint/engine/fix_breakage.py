@@ -30,8 +30,9 @@ def may_break_server(context: RuleContext, name: Any, changes: list[ValueChange]
     new_value = apply_changes({SECTION: {name: deepcopy(old_value)}}, changes)[SECTION].get(name)
 
     def breaks_on_version(version: VersionTracker) -> bool:
-        old = Server(name, old_value, version, context.inputs.lookup, entry.path)
-        new = Server(name, new_value, version, context.inputs.lookup, entry.path)
+        old = Server(name, old_value, version, context.inputs.lookup, entry.path, node=entry.node)
+        # With the unchanged `node`, the edited entry has the same tool list.
+        new = Server(name, new_value, version, context.inputs.lookup, entry.path, node=entry.node)
         # Only the merged entry has the transport if the overlay supplies it.
         broken_paths = _get_broken_paths(old) | _get_broken_paths(context.build_server(entry, version) or old)
         changed_paths = [defect.path for defect in new.defects]

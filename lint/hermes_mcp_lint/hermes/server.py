@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from hermes_mcp_lint.document.nodes import KeyPath
+from hermes_mcp_lint.document.nodes import KeyPath, Node
 from hermes_mcp_lint.hermes import changes, naming
 from hermes_mcp_lint.hermes.defects import ServerDefect, coerce_mapping, find_defects
 from hermes_mcp_lint.hermes.filters import ToolFilter, ToolNameIndex
@@ -47,8 +47,18 @@ def parse_bool_like(value: object, version: VersionTracker) -> bool | None:
 class Server:
     """An entry on one class of versions. `path` is its key path in the file, and `lookup` resolves its variables."""
 
-    def __init__(self, name: Any, raw: Any, version: VersionTracker, lookup: Lookup, path: KeyPath = ()) -> None:
+    def __init__(
+        self,
+        name: Any,
+        raw: Any,
+        version: VersionTracker,
+        lookup: Lookup,
+        path: KeyPath = (),
+        *,
+        node: Node | None = None,
+    ) -> None:
         self.name = name
+        self.node = node
         self.version = version
         self.lookup = lookup
         self.path = path
