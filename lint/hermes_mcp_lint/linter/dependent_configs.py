@@ -52,10 +52,9 @@ class DependentConfigFinder:
         """Return the candidates for all of `changed_paths`, relative to the working directory."""
         configs = []
         for path in map(os.path.abspath, changed_paths):
-            aliases = list(self._iterate_aliases(path))
-            linked_paths = [path, *aliases] if os.path.islink(path) else aliases
-            configs += [name for name in linked_paths if is_yaml_name(name) and os.path.isfile(name)]
-            for name in (path, *aliases):
+            for name in (path, *self._iterate_aliases(path)):
+                if os.path.islink(name) and is_yaml_name(name) and os.path.isfile(name):
+                    configs.append(name)
                 configs += self._iterate_side_file_readers(name)
                 configs += self._iterate_overlay_readers(name)
                 configs += self._list_settings_readers(name)
@@ -76,7 +75,8 @@ class DependentConfigFinder:
         """Yield the other paths at which tracked symlinks make `path` appear."""
         for target in (path, *_iterate_ancestors(path)):
             for symlink in self._symlinks_by_target.get(target, ()):
-                yield symlink + path.removeprefix(target)
+                if not is_inside_directory(symlink, target):  # A cycle only repeats the same files.
+                    yield symlink + path.removeprefix(target)
 
     def _list_yaml_files(self, directory: str) -> list[str]:
         if directory not in self._yaml_files:
