@@ -7,7 +7,7 @@ import pytest
 
 from helpers import ROOT, build_config, commit_all, generate_token, lint_config, run_cli, summarize_findings, write_file
 from hermes_mcp_lint.cli import run_main
-from hermes_mcp_lint.masking.masker import strip_secrets
+from hermes_mcp_lint.masking.scan import find_secret_ranges
 from hermes_mcp_lint.reporters import ReportFormat
 
 STDIO = "command: files-mcp\n"
@@ -94,7 +94,7 @@ def test_rule_messages_match_no_secret_pattern():
         if isinstance(node, ast.Constant) and isinstance(node.value, str)
     ]
     assert len(texts) > 500
-    assert [text for text in texts if strip_secrets(text) != text] == []
+    assert [text for text in texts if any(find_secret_ranges(text))] == []
 
 
 def test_commands_omit_dotenv_value():
@@ -148,14 +148,3 @@ def test_example_files_warn_only_about_vendor_tokens(kind, severity):
 def test_secret_overridden_by_duplicate_key_is_reported():
     text = build_config(STDIO + f"env: {{API_TOKEN: {generate_token()}}}") + build_config(STDIO)
     assert [finding.line for finding in lint_config(text) if finding.rule == "inline-secret"] == [4]
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("npx files-mcp --api-key abcdef --region north", "npx files-mcp --api-key *** --region north"),
-        ("https://me:abcdef@example.com/mcp?region=north", "https://me:***@example.com/mcp?region=north"),
-    ],
-)
-def test_snapshot_identity_text_is_stable(text, expected):
-    assert strip_secrets(text) == expected

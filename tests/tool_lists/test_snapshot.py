@@ -17,9 +17,6 @@ from helpers import (
     run_cli_json,
     write_file,
 )
-from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.hermes.versions import parse_target
-from hermes_mcp_lint.tool_lists.snapshot import compute_env_identity, compute_identity
 
 SNAPSHOT_PATH = Path("config.mcp-lock.json")
 DYNAMIC_ENV = {"MORE_TOOLS": "${MORE}", "DESCRIPTION": "${TEXT}"}
@@ -27,10 +24,6 @@ VERSION_1_SERVERS = {
     "files": "command: npx\nargs: [-y, files-mcp]\nenv: {MODE: admin}",
     "wiki": "url: https://wiki.example.com/mcp",
 }
-
-
-def build_server(**keys):
-    return Server("files", keys, parse_target("latest", "test").track_newest(), lookup=lambda _: None)
 
 
 def take_snapshot(text, extra_tools="", description="Reads"):
@@ -62,20 +55,11 @@ def test_version_1_entries_survive_partial_update():
     views_before = run_cli_json("tools", config)["servers"][:2]
     assert run_cli("snapshot", config, "--server", "added").returncode == 0
     saved = json.loads(SNAPSHOT_PATH.read_text())
-    assert saved["version"] == 2
+    assert saved["version"] == 3
     assert saved["servers"]["files"]["env_identity"] is None
     assert saved["servers"]["files"]["tools"]["read_file"]["definition_size"] is None
     assert run_cli_json("tools", config)["servers"][:2] == views_before
     assert get_finding_summary(config, "--select", "stale-snapshot") == ""
-
-
-def test_endpoint_identity_is_compatible_with_version_1():
-    """The expected digests come from the release that wrote format version 1."""
-    stdio_server = build_server(command="npx", args=["-y", "files-mcp@1.2.3", "/data", f"--api-key={generate_token()}"])
-    http_server = build_server(
-        url=f"https://user:{generate_token()}@example.com/mcp?toolsets=repos&token={generate_token(1)}"
-    )
-    assert [compute_identity(stdio_server), compute_identity(http_server)] == ["7e644d42c3280d76", "c9f925e3147b2340"]
 
 
 def test_tool_metadata_is_saved():
@@ -83,42 +67,6 @@ def test_tool_metadata_is_saved():
     tool = json.loads(SNAPSHOT_PATH.read_text())["servers"]["files"]["tools"]["read"]
     assert tool["read_only"] is True
     assert tool["definition_size"] == len('{"name":"read","description":"read","inputSchema":{"type":"object"}}')
-
-
-@pytest.mark.parametrize(
-    ("old_env", "new_env"),
-    [
-        ({}, {"API_TOKEN": generate_token()}),
-        ({"TOOLSETS": "repos"}, {"TOOLSETS": "repos,pull_requests"}),
-        ({"READ_ONLY": "1"}, {"READ_ONLY": "0"}),
-        ({"DISABLE_AUTH": "false"}, {"DISABLE_AUTH": "true"}),
-        ({"API_TOKEN": "${READER}"}, {"API_TOKEN": "${ADMIN}"}),
-        ({"CAPS": "${BASE},read"}, {"CAPS": "${BASE},write"}),
-    ],
-)
-def test_env_identity_covers_names_references_and_options(old_env, new_env):
-    assert compute_env_identity(build_server(env=old_env)) != compute_env_identity(build_server(env=new_env))
-
-
-@pytest.mark.parametrize(
-    ("name", "old_value", "new_value"),
-    [
-        ("SETTING", generate_token(1), generate_token(2)),
-        ("SETTING", "hunter2", "hunter3"),
-        ("SETTING", "alpha-beta-gamma", "delta-beta-gamma"),
-        ("SETTING", "1234567890", "2234567890"),
-        ("SETTING", "${NAME:-alpha}", "${NAME:-beta}"),
-        ("DATABASE", "postgres://${USER}:alpha@db", "postgres://${USER}:beta@db"),
-        ("DBPASS", "alpha", "beta"),
-        ("CARD_PIN", 1234, 4321),
-        ("PORT", 8080, "8080"),
-        ("DEBUG", True, "true"),
-    ],
-)
-def test_env_identity_ignores_credentials_and_quoting(name, old_value, new_value):
-    old_server = build_server(env={name: old_value})
-    new_server = build_server(env={name: new_value})
-    assert compute_env_identity(old_server) == compute_env_identity(new_server)
 
 
 def test_env_change_makes_snapshot_stale():
@@ -195,7 +143,7 @@ def test_stale_tool_list_is_not_used():
         ("<<<<<<< HEAD", "corrupt"),
         ('{"version": 1, "servers": [1]}', "corrupt"),
         ("[" * 10**5, "corrupt"),
-        ('{"version": 3}', "newer"),
+        ('{"version": 4}', "newer"),
     ],
     ids=range(4),
 )

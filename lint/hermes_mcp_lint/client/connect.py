@@ -10,10 +10,11 @@ from anyio.abc import TaskStatus
 
 from hermes_mcp_lint.client.negotiation import list_server_tools
 from hermes_mcp_lint.client.processes import reap_children
-from hermes_mcp_lint.client.redaction import Redactor
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.host.environment import Host
+from hermes_mcp_lint.host.known_secrets import iterate_stored_values
 from hermes_mcp_lint.masking.masker import SecretMasker
+from hermes_mcp_lint.masking.server_output import Redactor
 from hermes_mcp_lint.tool_lists.tool_list import ConnectionResult
 
 _MAX_CONCURRENT_CONNECTIONS = 16
@@ -63,7 +64,8 @@ class _ConnectionBatch:
 
     async def _connect_server(self, server: Server, limiter: anyio.CapacityLimiter) -> None:
         async with limiter:
-            outcome = await list_server_tools(server, self._host, Redactor(server, self._mask))
+            redactor = Redactor(server, self._mask, iterate_stored_values(self._host, server.name))
+            outcome = await list_server_tools(server, self._host, redactor)
         self.outcomes[str(server.name)] = outcome
         self._report_progress(len(self.outcomes), len(self._servers))
 

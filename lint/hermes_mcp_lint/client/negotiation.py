@@ -9,12 +9,12 @@ from mcp.shared.exceptions import ConnectionClosedError
 
 from hermes_mcp_lint.client.error_mapping import check_preconditions, describe_failure, flatten_errors
 from hermes_mcp_lint.client.http import HttpTransport
-from hermes_mcp_lint.client.redaction import Redactor
 from hermes_mcp_lint.client.session import Session
 from hermes_mcp_lint.client.stdio import StdioTransport
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.host.environment import Host
+from hermes_mcp_lint.masking.server_output import Redactor
 from hermes_mcp_lint.tool_lists.tool_list import ConnectionFailure, ConnectionResult, HandshakeRejection, ToolList
 
 _DEFAULT_TIMEOUT_SECONDS = 60

@@ -9,11 +9,11 @@ from mcp import types
 
 from hermes_mcp_lint.client.errors import ListToolsError
 from hermes_mcp_lint.client.http import HttpTransport
-from hermes_mcp_lint.client.redaction import Redactor
 from hermes_mcp_lint.client.stdio import StdioTransport
 from hermes_mcp_lint.core.version import __version__
 from hermes_mcp_lint.hermes.naming import UTILITIES
-from hermes_mcp_lint.tool_lists.snapshot import compute_digest, compute_env_identity, compute_identity
+from hermes_mcp_lint.masking.server_output import Redactor
+from hermes_mcp_lint.tool_lists.identity import compute_digest, compute_identity
 from hermes_mcp_lint.tool_lists.tool_list import MAX_TOOLS, Tool, ToolList
 
 MAX_PAGES = 1000
@@ -72,7 +72,6 @@ class Session:
             [_convert_tool(definition, self.redactor) for definition in definitions],
             tuple(kind for kind in UTILITIES if getattr(capabilities, kind) is not None),
             identity=compute_identity(self.transport.server),
-            env_identity=compute_env_identity(self.transport.server),
         )
 
 

@@ -27,6 +27,8 @@ _ASSIGNMENT_PREFIX = r"[A-Z][A-Z_]{1,80}=(?=[^=])|(?:X(?:-[A-Za-z]+)+|Authorizat
 _PATH_PREFIX = r"~?[/\\]|\.\.?[/\\]|[A-Za-z]:[/\\]|\$\{\w+\}[/\\]|\$[A-Z_]+/"
 _FILE_SUFFIXES = tuple(".py .js .mjs .cjs .ts .sh .jar .exe .json .yaml .yml .toml .pem .crt .key .db .txt".split())
 _PLAIN_SEGMENT = r"(?:[A-Za-z][a-z]{0,19}+(?:[A-Z][a-z]{2,19}+){0,3}|[A-Z]{1,8})?\d{0,4}"
+_SPACED_SEGMENT = r"[A-Z][A-Za-z]*(?: [A-Z][A-Za-z]*)+(?:\.app)?|[a-z]+ [a-z]+"
+"""A directory name such as `Program Files`. Other text with a space may be a program and its arguments."""
 _HOST = r"(?:[\w.-]|\$\{\w+\})*+(?:\[[\da-fA-F:]+\])?(?::(?:\d{1,5}|\$\{\w+\}))?(?=[/?#]|$)"
 _SCHEME = r"[A-Za-z][a-z+:]{0,20}://|(?i:https?):/{0,2}"
 _WORD = r"""(?:(?!"[,:]["\[{])\S)+"""  # compact JSON is also split between its strings
@@ -63,9 +65,10 @@ def _is_plain_name(text: str) -> bool:
 
 def _is_program_path(text: str) -> bool:
     """Accept a path that contains spaces, such as `/Applications/My App/server`."""
-    if text.replace("-", "").isalnum():
+    if not re.match(_PATH_PREFIX, text) or not _is_file_path(text):
         return False
-    return bool(re.match(_PATH_PREFIX, text)) and bool(re.search(r"[/\\]", text.split()[-1])) and _is_file_path(text)
+    segments = re.split(r"[/\\]", text)
+    return " " not in segments[-1] and all(re.fullmatch(_SPACED_SEGMENT, part) for part in segments if " " in part)
 
 
 def _strip_punctuation(word: str) -> Range:

@@ -49,6 +49,8 @@ class _ScalarVisitor:
                 launch_words = _get_launch_words(mapping) if launch_words is None else launch_words
                 public_words = launch_words
             child_role = role if key.text == "<<" else get_child_role(role, key.text)
+            if role is Role.JOB and _quotes_prompt(mapping, key.text):
+                child_role = Role.SECRET
             self._visit_value(value, child_role, key.text, public_words)
 
     def _visit_value(self, value: Node, role: Role, key: str, public_words: frozenset[str]) -> None:
@@ -141,6 +143,16 @@ class LiteralCollector(_ScalarVisitor):
 def _is_label_independent(text: str) -> bool:
     """Return whether repetitions of the value `text` are masked alike whether or not its key names a credential."""
     return len(text) < MIN_LITERAL_LENGTH or (text.islower() and not is_distinctive(text))
+
+
+def _quotes_prompt(job: Mapping, key: str) -> bool:
+    """Return whether the value of `key` in the cron `job` is its prompt, or a name that Hermes derived from it."""
+    from hermes_mcp_lint.hermes.deployment.cron import is_prompt_excerpt
+
+    name, prompt = job.get("name"), job.get("prompt")
+    if key == "name" and isinstance(name, Scalar):
+        return is_prompt_excerpt(name.text, prompt.text if isinstance(prompt, Scalar) else "")
+    return key == "prompt"
 
 
 def _is_server_entry(node: Node) -> bool:

@@ -179,8 +179,3 @@ class SecretMasker:
 def _is_template_value(text: str) -> bool:
     """Return whether `text` stands for a value in advice such as `API_TOKEN=...` or `API_TOKEN=value`."""
     return text == "value" or not text.strip(".")
-
-
-def strip_secrets(text: str) -> str:
-    """Mask the secret patterns in `text`. Snapshot identities hash the result, so it must remain stable."""
-    return mask_ranges(text, find_secret_ranges(text))

@@ -1,4 +1,4 @@
-"""Finds secret patterns in raw text. Snapshot identities depend on the exact ranges."""
+"""Finds secret patterns in raw text."""
 
 import re
 from collections.abc import Iterator

@@ -22,7 +22,8 @@ def find_unparsed_ranges(line: str, preceding_lines: list[str]) -> Iterator[Rang
     is_list_item = "-" in line[:offset]
     if key := _match_key(line):
         yield from shift_ranges(find_hidden_ranges(key[1], get_key_role(role)), key.start(1))
-        role = get_child_role(role, key[1])
+        may_quote_prompt = role is Role.JOB and key[1] in ("name", "prompt")
+        role = Role.SECRET if may_quote_prompt else get_child_role(role, key[1])
         label = get_value_label((key[1],))
         offset = key.end()
     elif is_list_item and preceding_lines:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Callable
 from types import NoneType
 from typing import Any, NamedTuple
@@ -11,17 +10,11 @@ from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.files import MEGABYTE
 from hermes_mcp_lint.hermes.naming import UTILITIES
 from hermes_mcp_lint.hermes.server import Server
+from hermes_mcp_lint.tool_lists.identity import Identity, LegacyIdentity, compute_identity, normalize_entry
 from hermes_mcp_lint.tool_lists.tool_list import MAX_TOOLS, Tool, ToolList
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SIZE_LIMIT = 64 * MEGABYTE
-
-# These patterns are part of format version 2: changing one makes existing snapshots stale.
-_SECRET_NAME = "pass|pw|secret|token|key|auth|cred|cookie|jwt|bearer|session|sig|salt|seed|otp|pin|pat|code|dsn|webhook"
-_VARIABLE_REFERENCE = r"\$\{ *(?:env:)?\w{1,100} *\}"
-_WORD = r"(?:[A-Z]?[a-z]{1,12}|[A-Z]{1,12})"
-_OPTION = rf"(?:{_WORD}(?:[_-]{_WORD})?|-?\d{{1,6}}(?:\.\d{{1,3}})?|{_VARIABLE_REFERENCE})"
-_OPTION_LIST = rf"(?:{_OPTION}(?:, ?{_OPTION})*)?"
 
 Snapshot = dict[str, ToolList]
 
@@ -30,46 +23,36 @@ def get_snapshot_path(config_path: str) -> str:
     return os.path.splitext(config_path)[0] + ".mcp-lock.json"
 
 
-def compute_digest(value: Any) -> str:
-    import hashlib
-
-    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:16]
-
-
-def compute_identity(server: Server) -> str:
-    """Return a digest of `url`, or of `command` and `args`, with secrets masked. All format versions store it."""
-    from hermes_mcp_lint.masking.masker import strip_secrets
-
-    if server.is_http:
-        return compute_digest(strip_secrets(str(server.raw["url"]).strip()))
-    args = server.raw.get("args") or []
-    command_line = [server.raw.get("command"), *(args if isinstance(args, list) else [args])]
-    return compute_digest(strip_secrets(" ".join(map(str, command_line))))
-
-
-def compute_env_identity(server: Server) -> str:
-    """Return a digest of the unexpanded `env` of `server`, excluding every value that could be a credential."""
-    env = server.raw.get("env")
-    if server.is_http or not isinstance(env, dict):
-        env = {}
-    return compute_digest({str(name): _extract_public_parts(str(name), value) for name, value in env.items()})
-
-
-def _extract_public_parts(name: str, value: object) -> list[str]:
-    """Return `value` if it is a boolean, or short words and numbers under a non-secret `name`; else its references."""
-    text = str(value)
-    if text.lower() in ("true", "false"):
-        return [text.lower()]
-    if not re.search(_SECRET_NAME, name.lower()) and re.fullmatch(_OPTION_LIST, text):
-        return [text]
-    return re.findall(_VARIABLE_REFERENCE, text)
-
-
 def matches_server(tool_list: ToolList, server: Server) -> bool:
-    """Return whether `listing` was recorded for `server`. A list from format version 1 does not cover `env`."""
-    if tool_list.identity != compute_identity(server):
+    """Return whether `tool_list` was recorded for `server`, as far as the list's format can tell."""
+    return not list_changed_keys(tool_list, server)
+
+
+def list_changed_keys(tool_list: ToolList, server: Server) -> list[str]:
+    """Return the keys of `server` whose digests differ. In formats 1 and 2, `command` and `args` share a digest."""
+    saved = tool_list.identity
+    if not isinstance(saved, LegacyIdentity):
+        digests = zip(Identity._fields, saved, compute_identity(server), strict=True)
+        return [key for key, saved_digest, digest in digests if saved_digest != digest]
+    from hermes_mcp_lint.tool_lists.legacy_identity import compute_legacy_identity
+
+    # These formats depend on the YAML loader of the target version with which they were written.
+    node = server.node if server.is_mapping else None
+    entries = [node.to_value(), node.to_value(lambda: True)] if node else [server.raw]
+    candidates = [item for item in map(compute_legacy_identity, entries) if item.endpoint == saved.endpoint]
+    if not candidates:
+        return ["url"] if server.is_http else ["command", "args"]
+    return [] if saved.env in (None, *(item.env for item in candidates)) else ["env"]
+
+
+def is_outdated_by_change(
+    tool_list: ToolList, server: Server, previous_list: ToolList | None, previous_server: Server
+) -> bool:
+    """Return whether the entry changed and its saved list did not, which covers the changes that no digest shows."""
+    if previous_list is None or previous_list.identity != tool_list.identity:
         return False
-    return tool_list.env_identity is None or tool_list.env_identity == compute_env_identity(server)
+    is_recorded_again = isinstance(tool_list.identity, LegacyIdentity) and tool_list.tools != previous_list.tools
+    return not is_recorded_again and normalize_entry(server) != normalize_entry(previous_server)
 
 
 class SavedSnapshot(NamedTuple):
@@ -111,9 +94,16 @@ def _parse_listing(record: dict[str, Any]) -> ToolList:
     return ToolList(
         [_parse_tool(name, tool) for name, tool in record["tools"].items()],
         tuple(kind for kind in UTILITIES if kind in _require_type(record["capabilities"], list)),
-        identity=_require_type(record["identity"], str),
-        env_identity=_require_type(record.get("env_identity"), str, NoneType),
+        _parse_identity(record),
     )
+
+
+def _parse_identity(record: dict[str, Any]) -> Identity | LegacyIdentity:
+    """A format 3 file keeps the digests of formats 1 and 2 for a server that was not listed again."""
+    identity = record["identity"]
+    if isinstance(identity, str):
+        return LegacyIdentity(identity, _require_type(record.get("env_identity"), str, NoneType))
+    return Identity(**{key: _require_type(digest, str) for key, digest in identity.items()})
 
 
 def _parse_tool(name: str, record: dict[str, Any]) -> Tool:
@@ -131,14 +121,19 @@ def serialize_snapshot(snapshot: Snapshot) -> bytes:
     """Return sorted ASCII JSON without a timestamp, so that a diff shows every change and no invisible character."""
     servers = {
         name: {
-            "identity": tool_list.identity,
-            "env_identity": tool_list.env_identity,
+            **_serialize_identity(tool_list.identity),
             "capabilities": sorted(tool_list.capabilities),
             "tools": {tool.name: _serialize_tool(tool) for tool in tool_list.tools.values()},
         }
         for name, tool_list in snapshot.items()
     }
     return (json.dumps({"version": FORMAT_VERSION, "servers": servers}, indent=2, sort_keys=True) + "\n").encode()
+
+
+def _serialize_identity(identity: Identity | LegacyIdentity) -> dict[str, object]:
+    if isinstance(identity, LegacyIdentity):
+        return {"identity": identity.endpoint, "env_identity": identity.env}
+    return {"identity": {key: digest for key, digest in identity._asdict().items() if digest}}
 
 
 def _serialize_tool(tool: Tool) -> dict[str, object]:

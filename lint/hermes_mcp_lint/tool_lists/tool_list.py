@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from hermes_mcp_lint.core.text import FuzzyMatcher
 from hermes_mcp_lint.hermes.filters import ToolNameIndex
+from hermes_mcp_lint.tool_lists.identity import Identity, LegacyIdentity
 
 MAX_TOOLS = 20_000
+_NO_IDENTITY = Identity()
 
 
 class Tool(NamedTuple):
@@ -37,17 +39,15 @@ class HandshakeRejection(Enum):
 class ToolList:
     """A server's tools. `capabilities` contains "resources" and "prompts" if the server declares them.
 
-    `identity` and `env_identity` are digests of the entry that was listed; see `snapshot.matches_server`.
-    `env_identity` is None for a list that was recorded in snapshot format version 1.
+    `identity` has the digests of the entry that was listed; see `snapshot.matches_server`.
     """
 
     def __init__(
-        self, tools: list[Tool], capabilities: tuple[str, ...], identity: str = "", *, env_identity: str | None = None
+        self, tools: list[Tool], capabilities: tuple[str, ...], identity: Identity | LegacyIdentity = _NO_IDENTITY
     ) -> None:
         self.tools = {tool.name: tool for tool in tools}
         self.capabilities = capabilities
         self.identity = identity
-        self.env_identity = env_identity
         self.needed_sse_fallback = False
         self.handshake_rejection: HandshakeRejection | None = None
 

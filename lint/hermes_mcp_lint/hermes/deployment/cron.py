@@ -7,6 +7,8 @@ from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.deployment.json_files import SideFileError, parse_json
 from hermes_mcp_lint.hermes.deployment.records import CronJob, SideFileDefect, SideFileKind
 
+_EXCERPT_LENGTH = 50
+
 
 def read_cron_jobs(document: Document) -> tuple[list[CronJob], list[SideFileDefect]]:
     try:
@@ -26,10 +28,19 @@ def read_cron_jobs(document: Document) -> tuple[list[CronJob], list[SideFileDefe
         if toolsets is not None and not isinstance(toolsets, list):
             cause = "`enabled_toolsets` must be an array or null"
             add_defect(cause, (*path, "enabled_toolsets"), "the job does not get the intended toolsets")
-        name = str(record.get("name") or record.get("id") or path[-1])
+        job_id = str(record.get("id") or "")
+        stored_name = str(record.get("name") or "")
+        is_hidden = not stored_name or is_prompt_excerpt(stored_name, str(record.get("prompt") or ""))
+        name = (job_id or str(path[-1])) if is_hidden else stored_name
         names = None if toolsets is None else _parse_names(toolsets)
-        jobs.append(CronJob(name, path, names, runs_agent=_runs_agent(record), job_id=str(record.get("id") or "")))
+        jobs.append(CronJob(name, path, names, _runs_agent(record), job_id, stored_name))
     return jobs, defects
+
+
+def is_prompt_excerpt(name: str, prompt: str) -> bool:
+    """Return whether Hermes may have derived the job's `name` from `prompt`, or from a prompt that it replaced."""
+    excerpt = prompt.strip()[:_EXCERPT_LENGTH].strip()
+    return name.strip() == excerpt or len(name) in (_EXCERPT_LENGTH - 1, _EXCERPT_LENGTH)
 
 
 def _runs_agent(record: dict[str, Any]) -> bool:

@@ -160,12 +160,13 @@ class EffectiveConfig:
         """Return `entry` as `version` reads it. `lookup` replaces the variable lookup of the inputs."""
         written = _read_node(entry.node, version)
         if entry.origin is EntryOrigin.PLUGIN:  # Hermes expands no environment variable in a plugin's entry.
-            return Server(entry.name, written, version, lambda _: None, entry.path)
+            return Server(entry.name, written, version, lambda _: None, entry.path, node=entry.node)
         root = self.inputs.config.root if entry.is_discarded else self.root
         section = root.get(SECTION) if root else None
         pair = section.pairs.get(entry.name) if isinstance(section, Mapping) else None
         name = _read_node(pair[0], version) if pair else entry.name
-        return Server(name, written, version, self._restrict_lookup(lookup) if lookup else self._lookup, entry.path)
+        lookup = self._restrict_lookup(lookup) if lookup else self._lookup
+        return Server(name, written, version, lookup, entry.path, node=entry.node)
 
     def list_servers(self, version: VersionTracker) -> list[Server]:
         return [self.build_server(entry, version) for entry in self.entries.values()]

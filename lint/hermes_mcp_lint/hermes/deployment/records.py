@@ -83,6 +83,8 @@ class CronJob(NamedTuple):
     runs_agent: bool = True
     """False for a job that is disabled or paused, or that only runs a script."""
     job_id: str = ""
+    stored_name: str = ""
+    """The job's `name` in the file. Never print it: if it may quote the prompt, `name` is the ID instead."""
 
     @property
     def platform(self) -> str:

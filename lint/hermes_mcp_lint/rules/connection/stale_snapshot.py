@@ -1,35 +1,39 @@
 from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
-from hermes_mcp_lint.tool_lists.snapshot import compute_identity
+from hermes_mcp_lint.tool_lists.identity import Identity, normalize_entry
+from hermes_mcp_lint.tool_lists.snapshot import list_changed_keys
 
 
 def check_server(server: Server, context: RuleContext) -> Problems:
     saved_list = context.snapshot.get(str(server.name))
     if saved_list is None or context.get_saved_tool_list(server) is not None:
         return
-    key = "url" if server.is_http else "command"
-    changed_keys = "`url`" if server.is_http else "`command` or `args`"
-    if saved_list.identity == compute_identity(server):
-        changed_keys = "`env`"
-        if "env" in server.raw:
-            key = "env"
+    changed_keys = list_changed_keys(saved_list, server) or _list_keys_changed_since_revision(server, context)
+    present_keys = [key for key in changed_keys if key in server.raw]
+    key = present_keys[0] if present_keys else "url" if server.is_http else "command"
     yield Problem(
         (key,),
-        cause=f"{changed_keys} changed after the snapshot",
+        cause=" or ".join(f"`{name}`" for name in changed_keys) + " changed after the snapshot",
         consequence="the saved tool list is not used",
         help="run `hermes-mcp-lint snapshot`",
         severity="warning",
-        on_key=key == "env",
+        on_key=key in ("args", "env", "headers"),
         is_independent=True,
     )
+
+
+def _list_keys_changed_since_revision(server: Server, context: RuleContext) -> list[str]:
+    match = context.find_previous_server(server)
+    entry, previous_entry = normalize_entry(server), normalize_entry(match[1]) if match else {}
+    return [key for key in Identity._fields if entry.get(key) != previous_entry.get(key)]
 
 
 RULE = Rule(
     name="stale-snapshot",
     summary="The server entry changed after the snapshot",
-    reason="The entry's `command`, `args`, `env` or `url` changed after the snapshot, so its filter is no longer "
-    "verified. A changed secret or filter does not invalidate the snapshot.",
+    reason="The entry's `url`, `command`, `args`, `env` or `headers` changed after the snapshot, so its filter is "
+    "no longer verified. A changed secret or filter does not invalidate the snapshot.",
     bad="command: files-mcp\nargs: [--admin]",
     good="command: files-mcp",
     check_server=check_server,
