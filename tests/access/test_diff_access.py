@@ -264,6 +264,19 @@ def test_deleted_restriction_may_expose_servers_of_other_files(restriction):
     assert (summarize_kinds(diff), diff.narrowings) == ("tools?", [])
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [({}, {"include": ["a"]}, "tools?"), ({"exclude": ["a"]}, {"exclude": ["a", "b"]}, "")],
+)
+def test_new_list_in_a_partial_entry_may_replace_a_stricter_one(before, after, expected):
+    version = select_version("0.22.2")
+    sides = []
+    for tools in (before, after):
+        inputs = build_inputs({"home/config.yaml": json.dumps({"mcp_servers": {"s": {"tools": tools}}})})
+        sides.append(compute_access(resolve_deployment(inputs, version), version, assume_started=True))
+    assert summarize_kinds(diff_access(*(side._replace(is_partial=True) for side in sides))) == expected
+
+
 def test_renamed_server_is_neither_gained_nor_lost():
     diff = compare_configs({"mcp_servers": {"a": build_entry()}}, {"mcp_servers": {"b": build_entry()}})
     assert (diff.widenings, diff.narrowings) == ([], [])

@@ -21,6 +21,7 @@ def find_opaque_widenings(
         *_compare_plugins(before, after),
         *_compare_secret_sources(before, after),
         *_report_deleted_entries(after, pairs),
+        *_report_replaced_filters(after, pairs),
         *_report_opened_lists(before, after, known_widenings),
     ):
         yield widening._replace(is_certain=False)
@@ -69,6 +70,18 @@ def _report_deleted_entries(after: Access, pairs: list[ServerPair]) -> Iterator[
         if after.is_partial or (after.opaque.plugins and not old.is_running):
             cause = Cause((SECTION,), f"the entry `{old.name}` no longer overrides other files", is_explicit=False)
             yield build_widening(after, AccessKind.TOOLS, old.name, (), cause, f"`{old.name}` may expose more tools")
+
+
+def _report_replaced_filters(after: Access, pairs: list[ServerPair]) -> Iterator[Widening]:
+    """Report a new filter list in a partial entry, since it replaces the list of the file that has the transport."""
+    for old, new in pairs if after.is_partial else ():
+        if old and new and new.is_running and new.tools.included and not new.endpoint:
+            mode = new.server.filter.mode
+            if mode not in ("all", old.server.filter.mode):
+                description = f"`tools.{mode}` overrides the filter of other files"
+                cause = Cause((*new.server.path, "tools", mode), description, is_explicit=True)
+                consequence = f"`{new.name}` may expose more tools"
+                yield build_widening(after, AccessKind.TOOLS, new.name, (), cause, consequence)
 
 
 def _report_opened_lists(before: Access, after: Access, known_widenings: list[Widening]) -> Iterator[Widening]:

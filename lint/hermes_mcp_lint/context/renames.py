@@ -4,13 +4,14 @@ from collections.abc import Mapping
 
 from hermes_mcp_lint.hermes.deployment import CronJob
 from hermes_mcp_lint.hermes.server import Server
+from hermes_mcp_lint.tool_lists.identity import compute_identity
 
 
 def map_previous_names(before: Mapping[str, Server], after: Mapping[str, Server]) -> dict[str, str]:
     """Map each name in `after` to its name in `before`: by name, by endpoint, then by package. Each is used once."""
     previous_names = {name: name for name in after if name in before}
     deleted = {name: server for name, server in before.items() if name not in after}
-    for get_key in (_get_endpoint, _get_masked_endpoint, _get_package_name):
+    for get_key in (_get_endpoint, _get_identity, _get_package_name):
         added_names = [name for name in after if name not in previous_names]
         if not (added_names and deleted):
             break
@@ -39,10 +40,9 @@ def _get_endpoint(server: Server) -> str:
     return " ".join([str(command), *server.arguments]) if command else ""
 
 
-def _get_masked_endpoint(server: Server) -> str:
-    from hermes_mcp_lint.masking.masker import strip_secrets
-
-    return strip_secrets(_get_endpoint(server))
+def _get_identity(server: Server) -> str:
+    """Return the endpoint as written, without secrets, which a rename may rotate."""
+    return _get_endpoint(server) and repr(compute_identity(server).endpoint)
 
 
 def _get_package_name(server: Server) -> str | None:

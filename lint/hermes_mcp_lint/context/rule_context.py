@@ -18,7 +18,7 @@ from hermes_mcp_lint.hermes.version_set import VersionSet
 from hermes_mcp_lint.hermes.versions import Target, VersionTracker
 from hermes_mcp_lint.host.environment import Host
 from hermes_mcp_lint.settings.options import Settings
-from hermes_mcp_lint.tool_lists.snapshot import matches_server
+from hermes_mcp_lint.tool_lists.snapshot import is_outdated_by_change, matches_server
 from hermes_mcp_lint.tool_lists.tool_list import ConnectionResult, ToolList
 
 MAX_PLATFORMS = 200
@@ -203,8 +203,16 @@ class RuleContext:
         name = str(server.name)
         if name not in self._matching_tool_lists:
             saved = self.snapshot.get(name)
-            self._matching_tool_lists[name] = saved if saved and matches_server(saved, server) else None
+            self._matching_tool_lists[name] = saved if saved and self._is_current(saved, server) else None
         return self._matching_tool_lists[name]
+
+    def _is_current(self, saved: ToolList, server: Server) -> bool:
+        if not matches_server(saved, server):
+            return False
+        if match := self.find_previous_server(server):
+            context, old_server = match
+            return not is_outdated_by_change(saved, server, context.snapshot.get(str(old_server.name)), old_server)
+        return True
 
     def get_tool_list(self, server: Server) -> ToolList | None:
         """Return the list from `--connect`, else the snapshot's."""
