@@ -37,6 +37,7 @@ class Repository:
         self.files = generate_deployment(rng)
         self.config = yaml.safe_load(self.files.pop("home/config.yaml").removesuffix("broken: [\n"))
         self.servers = self.config["mcp_servers"]
+        self.servers.pop("all", None)  # Hermes recurses on this name for up to a minute.
         self.names = list(self.servers)
         self.target = self.servers["target"] = {"command": sys.executable, "args": list(SERVER_ARGS)}
         if isinstance(self.config["platform_toolsets"], dict):
