@@ -31,7 +31,7 @@ def _compare_generic_inputs(before: Access, after: Access, pairs: list[ServerPai
     for old, new in pairs:
         if old and new and old.is_running and new.is_running:
             for change in find_generic_changes(old.server, new.server, before.config, after.config):
-                cause = Cause(change.key_path, change.description, is_explicit=True, document=change.document)
+                cause = Cause(change.key_path, change.description, change.kind != "tools", change.document)
                 yield build_widening(
                     after, AccessKind(change.kind), new.name, (), cause, f"`{new.name}` {change.consequence}"
                 )
