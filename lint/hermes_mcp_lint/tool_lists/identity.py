@@ -80,7 +80,7 @@ def normalize_entry(server: Server, *, omit_ambiguous: bool = False) -> dict[str
     values = {key: entry[key] for key in Identity._fields if entry.get(key)}
     if isinstance(values.get("url"), str):
         values["url"] = _normalize_origin(values["url"].strip())
-    return {key: _normalize_value(value, "", omit_ambiguous) for key, value in values.items()}
+    return {key: _normalize_value(value, "", omit_ambiguous=omit_ambiguous) for key, value in values.items()}
 
 
 def _normalize_origin(url: str) -> str:
@@ -91,20 +91,27 @@ def _normalize_origin(url: str) -> str:
     return match[0].lower().removesuffix(default_port) + url[match.end() :]
 
 
-def _normalize_value(value: object, name: str, omit_ambiguous: bool) -> object:
+def _normalize_value(value: object, name: str, *, omit_ambiguous: bool) -> object:
     """Normalize `value`, which follows the key or flag `name`."""
     if isinstance(value, dict):
-        return {str(key): _normalize_value(item, str(key), omit_ambiguous) for key, item in value.items()}
+        return {
+            str(key): _normalize_value(item, str(key), omit_ambiguous=omit_ambiguous) for key, item in value.items()
+        }
     if isinstance(value, list):
         names = [_get_item_name(value, index) or name for index in range(len(value))]
-        return [_normalize_value(item, label, omit_ambiguous) for item, label in zip(value, names, strict=True)]
+        return [
+            _normalize_value(item, label, omit_ambiguous=omit_ambiguous)
+            for item, label in zip(value, names, strict=True)
+        ]
     text = str(value)
-    if _is_omitted(name, text, omit_ambiguous):
+    if _is_omitted(name, text, omit_ambiguous=omit_ambiguous):
         return _extract_references(text)
-    if (option := re.fullmatch(r"(?s)(--[\w-]+=)(.*)", text)) and _is_omitted(option[1], option[2], omit_ambiguous):
+    if (option := re.fullmatch(r"(?s)(--[\w-]+=)(.*)", text)) and _is_omitted(
+        option[1], option[2], omit_ambiguous=omit_ambiguous
+    ):
         return option[1] + _extract_references(option[2])
     text = re.sub(_URL_PASSWORD, lambda match: match[1] + _extract_references(match[2]), text)
-    text = re.sub(_TOKEN, "*", _omit_named_values(text, omit_ambiguous))
+    text = re.sub(_TOKEN, "*", _omit_named_values(text, omit_ambiguous=omit_ambiguous))
     if omit_ambiguous:
         return re.sub(_WORD, lambda match: match[0] if re.fullmatch(_PLAIN_WORD, match[0]) else "*", text)
     return text
@@ -119,7 +126,7 @@ def _get_item_name(items: list[object], index: int) -> str:
     return name if re.fullmatch(r"[-A-Z][\w.-]+" if is_pair_value else r"-[\w.-]+", name) else ""
 
 
-def _omit_named_values(text: str, omit_ambiguous: bool) -> str:
+def _omit_named_values(text: str, *, omit_ambiguous: bool) -> str:
     """Omit the secrets in the `name=value`, `name: value` and `--name value` pairs of `text`."""
     parts = []
     offset = 0
@@ -129,7 +136,7 @@ def _omit_named_values(text: str, omit_ambiguous: bool) -> str:
             continue
         value = re.compile(_VALUE).match(text, match.end())
         assert value is not None
-        is_omitted = _is_omitted(name, value[0].strip("\"'"), omit_ambiguous)
+        is_omitted = _is_omitted(name, value[0].strip("\"'"), omit_ambiguous=omit_ambiguous)
         parts += [text[offset : match.end()], _extract_references(value[0]) if is_omitted else value[0]]
         offset = value.end()
     return "".join(parts) + text[offset:]
@@ -143,7 +150,7 @@ def _is_sensitive_name(name: str) -> bool:
     return name == "-p" or any(re.fullmatch(_SENSITIVE_WORD, word) for word in _split_name(name))
 
 
-def _is_omitted(name: str, value: str, omit_ambiguous: bool) -> bool:
+def _is_omitted(name: str, value: str, *, omit_ambiguous: bool) -> bool:
     """Return whether `name` marks `value` as a secret or, with `omit_ambiguous`, as a possible one."""
     if value.lower() in _KEYWORDS or not _is_sensitive_name(name):
         return False
