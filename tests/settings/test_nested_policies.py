@@ -2,6 +2,7 @@
 
 import json
 import random
+from pathlib import Path
 
 import pytest
 
@@ -119,3 +120,11 @@ def test_new_only_compares_an_enclosing_policy():
     assert get_finding_summary(*options) == ""
     write_file(build_config(STDIO + "tools: {include: [delete_a, delete_b]}"), CONFIG_PATH)
     assert get_finding_summary(*options) == "error policy-violation"
+
+
+def test_excluded_config_gets_only_the_enclosing_policy_and_starts_no_server():
+    write_file(DENY_DELETE, ".hermes-mcp-lint.toml")
+    write_file('exclude = ["bot"]', "team/.hermes-mcp-lint.toml")
+    write_file(build_config("command: touch\nargs: [started]\nunknown: 1"), CONFIG_PATH)
+    assert get_finding_summary(".", "--connect") == "error policy-violation"
+    assert list(Path().rglob("started")) == []

@@ -1,7 +1,7 @@
 """Runs the rules on each class of target versions."""
 
 import os
-from collections.abc import Sized
+from collections.abc import Iterator, Sized
 from functools import partial
 from operator import attrgetter
 
@@ -51,7 +51,7 @@ def run_rules(context: RuleContext) -> list[UnmaskedFinding]:
     return apply_settings(context, findings, applicable_rules)
 
 
-def _run_file_rule(context: RuleContext, rule: Rule) -> list[UnmaskedFinding]:
+def _run_file_rule(context: RuleContext, rule: Rule) -> Iterator[UnmaskedFinding]:
     return merge_versions(context, context.target.evaluate_versions(partial(_check_file, context, rule)), entry=None)
 
 
