@@ -1,6 +1,6 @@
 """Finds the profile whose `.env` sets a variable, reading each `.env` once for all configs of a run."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
@@ -11,7 +11,7 @@ from hermes_mcp_lint.host.environment import Host
 type _ProfileIndex = dict[str, list[str]]
 """For each variable name, the homes whose `.env` gives it a non-empty value."""
 
-_shared_indexes: ContextVar[dict[Hashable, _ProfileIndex]] = ContextVar("shared_indexes")
+_shared_indexes: ContextVar[dict[tuple[str, type, bool], _ProfileIndex]] = ContextVar("shared_indexes")
 
 
 @contextmanager

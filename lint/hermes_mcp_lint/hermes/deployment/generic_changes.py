@@ -71,7 +71,7 @@ def _list_shared_changes(
     before: EffectiveConfig, after: EffectiveConfig, old_version: VersionTracker, new_version: VersionTracker
 ) -> list[_ValuePair]:
     """Return the changed settings, variables and files, which are the same for every server."""
-    pairs = []
+    pairs: list[_ValuePair] = []
     for name, path, row in _SETTINGS:
         old, new = before.get_value(path, old_version), after.get_value(path, new_version)
         if row is WEBHOOK_ROUTES:
