@@ -59,6 +59,8 @@ def load_input(item: Input, settings_resolver: SettingsResolver, options: LoadOp
         if item.only_hermes and item.content is None and not may_be_hermes_config(item.name):
             return None
         raise
+    if item.only_hermes and settings.is_excluded(item.name):
+        options = options._replace(connect=False)  # Only an enclosing policy applies, so start no server.
     file = load_file(source, settings, item.path, options._replace(only_hermes=item.only_hermes, history=item.history))
     return file if file.contexts else None
 
