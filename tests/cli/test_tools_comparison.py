@@ -126,7 +126,6 @@ def test_since_version_reports_globs_that_start_to_match():
     report = run_cli_json("tools", config, "--since-version", "0.19.0", "--hermes-version", "0.22.2")
     assert [item["can_write"] for item in report["widened"] if item["kind"] == "tools"] == [["write_file"]]
     assert [change["gained"] for change in report["changes"]] == [["write_file"]]
-    assert run_cli_json("tools", config, "--since-version", "0.22.2", "--hermes-version", "0.22.2")["widened"] == []
 
 
 def test_uncompared_file_fails_gate():

@@ -110,8 +110,8 @@ def test_since_version_must_differ_from_target():
 
 
 @pytest.mark.parametrize(("added_text", "expected_status"), [("timezone: UTC\n", 0), (UNFILTERED, 1)])
-def test_config_map_without_servers_is_comparable(added_text, expected_status):
-    text = "model: {default: small}\nterminal: {backend: local}\n"
+@pytest.mark.parametrize("text", ["model: small\n", "plugins: {enabled: []}\n"])
+def test_config_map_without_servers_is_comparable(text, added_text, expected_status):
     commit_and_change({"map.yaml": build_config_map(text)}, {"map.yaml": build_config_map(text + added_text)})
     assert run_cli("tools", "map.yaml", *GATE[2:]).returncode == expected_status
 
@@ -126,6 +126,7 @@ def test_config_map_without_servers_is_comparable(added_text, expected_status):
         ("plugins:\n  enabled: true\n", False),
         ("plugins:\n  - search\nother:\n  enabled: [p]\n", False),
         ("server:\n  plugins:\n    enabled: [p]\n", False),
+        pytest.param("plugins:\n" + "  \n" * 10_000 + "x", False, id="many-blank-lines"),
         ("model: resnet\nlogging: {}\n", False),
     ],
 )

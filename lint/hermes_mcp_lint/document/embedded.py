@@ -24,10 +24,7 @@ _SECTION = "mcp_servers"
 _SECTION_LINE = rf"(?m)^[ \t\xa0>]*+(?:{ROOT_KEY}|mcp:\s++(?:servers|connections):)"
 _YAML_START = r"""(?:\s++|#.*+|---|\{[{%].*+)*+["']?[\w.-]++["']?:\s"""
 _JSON_START = r"""\s*+\{\s*+["']?[\w.-]++["']?\s*+:"""
-_PLUGIN_LIST = (
-    r"""["']?plugins["']?:[ \t]*+(?:\{[^}]*?|(?:#.*+)?\n(?:(?:\1[ \t].*+|[ \t]*+(?:#.*+)?)\n)*?\1[ \t]++)"""
-    r"""["']?enabled["']?:(?:\s++|#.*+)*+[-\[*]"""
-)
+_ENABLED_LIST = r"""(?<![\w-])enabled["']?:\s*+[-\[*]"""
 _DISTINCTIVE_KEYS = ("terminal", "compression", "delegation", "custom_providers", "platform_toolsets", "toolsets")
 _SCRIPT_KEYS = {"run", "script", "command", "args", "cmd", "shell"}
 _FOREIGN_FORMATS = {".toml": "TOML", ".nix": "Nix"}
@@ -71,14 +68,18 @@ def resembles_config(text: str) -> bool:
     """Return whether the YAML `text` enables a plugin, or has `model` beside a section that is typical of Hermes."""
     if "plugins" not in text and "model:" not in text:
         return False
-    first_line = re.search(r"(?m)^ *+(?=[^\s#-])", text)
-    prefix = f"(?m)^({first_line[0] if first_line else ''})"
-    text = text.replace("\r", "")
-    keys = re.findall(prefix + r"""["']?(\w++)["']?:""", text)
-    names = [name for _, name in keys]
-    if "model" in names and any(name in _DISTINCTIVE_KEYS for name in names):
+    lines = [line for line in text.splitlines() if line.strip() and not line.lstrip().startswith(("#", "---"))]
+    sections: dict[str, list[str]] = {}
+    section: list[str] = []
+    indentation = len(lines[0]) - len(lines[0].lstrip()) if lines else 0
+    key_pattern = re.compile(rf""" {{{indentation}}}["']?(\w++)["']?:""")
+    for line in lines:
+        if key := key_pattern.match(line):
+            section = sections.setdefault(key[1], [])
+        section.append(line.partition(" #")[0])
+    if "model" in sections and not sections.keys().isdisjoint(_DISTINCTIVE_KEYS):
         return True
-    return 1 <= names.count("plugins") <= 2 and bool(re.search(prefix + _PLUGIN_LIST, text))  # noqa: PLR2004
+    return bool(re.search(_ENABLED_LIST, "\n".join(sections.get("plugins", ()))))
 
 
 def _reject_templates(documents: list[Document]) -> None:
@@ -118,7 +119,7 @@ def _is_config_text(text: str, key: object) -> bool:
     if re.match(_JSON_START, text):
         return bool(re.search(SECTION_KEY, text))
     is_yaml = str(key).endswith((".yaml", ".yml")) or re.match(_YAML_START, text)
-    return bool(is_yaml and re.search(_SECTION_LINE, text)) or (key == "config.yaml" and resembles_config(text))
+    return bool(is_yaml and re.search(_SECTION_LINE, text))
 
 
 class _EmbeddedConfigFinder:
@@ -133,6 +134,7 @@ class _EmbeddedConfigFinder:
         self._source = source
         self._parsed = parsed
         self._diagnostics = sorted(parsed.diagnostics, key=lambda diagnostic: diagnostic.span)
+        self._names_hermes = "hermes" in source.text.lower()
         self._is_selected = is_selected
         self._allow_nested = allow_nested
         self._require_servers = require_servers
@@ -156,7 +158,10 @@ class _EmbeddedConfigFinder:
             yield from self._visit_node(child, (*path, step))
 
     def _read_scalar(self, node: Scalar, key: object) -> Document | None:
-        if ":" not in node.text or not _is_config_text(node.text, key) or not self._is_selected(node.text):
+        if ":" not in node.text:
+            return None
+        is_config = _is_config_text(node.text, key) or (key == "config.yaml" and self._is_serverless_config(node))
+        if not is_config or not self._is_selected(node.text):
             return None
         source = self._source
         if node.style != "|":
@@ -164,6 +169,10 @@ class _EmbeddedConfigFinder:
             raise CannotCheck(f"holds a config as a quoted or folded string (line {line}); use `|`, or pipe it in")
         start = source.get_next_line(node.start)
         return _build_document(source, "embedded", start, source.text[start : source.get_next_line(node.end)])
+
+    def _is_serverless_config(self, node: Scalar) -> bool:
+        has_model = self._names_hermes and "\nmodel:" in f"\n{node.text}"
+        return node.style == "|" and (has_model or resembles_config(node.text))
 
     def _is_nested_config(self, node: Mapping) -> bool:
         """Return whether `node` is a config that a chart renders with `toYaml`."""
