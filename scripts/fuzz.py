@@ -27,16 +27,16 @@ with atheris.instrument_imports(include=["hermes_mcp_lint"]):
             __import__(module.name)
 
 from hermes_mcp_lint import CannotCheck, Settings
+from hermes_mcp_lint.check.config_file import ConfigFile
+from hermes_mcp_lint.check.loader import LoadOptions, load_file
 from hermes_mcp_lint.document.source import Source
+from hermes_mcp_lint.fix.diff import render_masked_diff
+from hermes_mcp_lint.fix.loop import apply_fixes
 from hermes_mcp_lint.hermes.launchers import COMMAND_INDEX, parse_launch
 from hermes_mcp_lint.hermes.schema import get_server_schema
 from hermes_mcp_lint.hermes.versions import parse_target
-from hermes_mcp_lint.linter.change_reports import compare_with_version
-from hermes_mcp_lint.linter.config_file import ConfigFile
-from hermes_mcp_lint.linter.diff import render_masked_diff
-from hermes_mcp_lint.linter.fixer import apply_fixes
-from hermes_mcp_lint.linter.loader import LoadOptions, load_file
-from hermes_mcp_lint.linter.tool_reports import build_tool_report, list_loaded_names
+from hermes_mcp_lint.report.change_reports import compare_with_version
+from hermes_mcp_lint.report.tool_reports import build_tool_report, list_loaded_names
 from hermes_mcp_lint.rules import get_rules
 from hermes_mcp_lint.settings.settings_file import read_settings
 from hermes_mcp_lint.tool_lists import catalog
@@ -123,8 +123,8 @@ def build_reports(file: ConfigFile) -> None:
         assert 0 <= finding.span.start <= finding.span.end <= len(finding.document.source.text), "span out of range"
         file.publish_finding(finding)
     list_loaded_names(file)
-    for context in file.contexts:
-        build_tool_report(context, file.masker)
+    for deployment in file.deployments:
+        build_tool_report(deployment, file.masker)
     compare_with_version(file, parse_target("0.19.0", "the fuzzer"))
 
 
@@ -138,7 +138,7 @@ def check_fixer(content: bytes) -> None:
         fixed_file, _ = apply_fixes(file, unsafe=unsafe)
         render_masked_diff(file, fixed_file)
         assert apply_fixes(fixed_file, unsafe=unsafe)[1] == 0, "apply_fixes is not idempotent"
-        for old, new in zip(file.contexts, fixed_file.contexts, strict=True):
+        for old, new in zip(file.deployments, fixed_file.deployments, strict=True):
             assert new.document.root or not old.document.root, "the fixed document does not parse"
 
 

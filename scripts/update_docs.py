@@ -20,7 +20,7 @@ from hermes_mcp_lint import rules
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.schema import Schema, get_server_schema, get_supported_keys
 from hermes_mcp_lint.hermes.versions import RELEASES, VERSIONS, BehaviorChange
-from hermes_mcp_lint.reporters.rule_docs import format_rule_markdown
+from hermes_mcp_lint.report.rule_docs import format_rule_markdown
 from hermes_mcp_lint.rules import get_rules
 from hermes_mcp_lint.rules.rule import Rule
 

@@ -2,9 +2,12 @@
 
 import os
 
+from hermes_mcp_lint.check.loader import LoadOptions, load_file
+from hermes_mcp_lint.check.settings_lookup import load_settings
 from hermes_mcp_lint.core.files import enforce_size_limit, read_bytes
 from hermes_mcp_lint.core.findings import Finding
 from hermes_mcp_lint.document.source import Source
+from hermes_mcp_lint.rules import get_rules
 from hermes_mcp_lint.settings.options import Settings
 from hermes_mcp_lint.settings.validation import validate_settings
 
@@ -22,9 +25,6 @@ def lint_text(text: str, path: str | os.PathLike[str] | None = None, settings: S
 
 def _lint_content(content: bytes, path: str | None, settings: Settings | None) -> list[Finding]:
     # Imported here, so that the command line can call `import_minimal_ruamel` before the reader is imported.
-    from hermes_mcp_lint.linter.loader import LoadOptions, load_file
-    from hermes_mcp_lint.linter.settings_lookup import load_settings
-    from hermes_mcp_lint.rules import get_rules
 
     if settings is None:
         settings = load_settings(path)

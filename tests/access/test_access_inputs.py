@@ -137,7 +137,7 @@ def load_deployment(files):
 
 
 def compute_file_access(file, version):
-    return compute_access(file.contexts[0].get_effective_config(version), version)
+    return compute_access(file.deployments[0].get_effective_config(version), version)
 
 
 def list_widenings(before_files, after_files):

@@ -85,7 +85,7 @@ def test_fast_path_matches_argument_parser(arguments):
 
 def test_clean_run_imports_no_slow_package():
     imports = run_command(sys.executable, "-X", "importtime", LINTER, write_file(CLEAN)).stderr.split()
-    assert "hermes_mcp_lint.linter" in imports
+    assert "hermes_mcp_lint.check" in imports
     assert not {"jsonschema", "mcp", "optparse", "pygls", "socket", "subprocess"}.intersection(imports)
 
 

@@ -14,8 +14,8 @@ SERVERS = build_servers_config(docs="command: docs-mcp", billing="command: billi
 
 def list_widening_rules(before, after):
     settings = Settings(select=("access-widened", "allowlist-removed"))
-    previous, (context,) = (load_config_file(text, settings).contexts for text in (before, after))
-    findings = run_rules(replace(context, previous=previous))
+    previous, (deployment,) = (load_config_file(text, settings).deployments for text in (before, after))
+    findings = run_rules(replace(deployment, previous=previous))
     return [finding.rule for finding in findings if finding.severity != "info"]
 
 

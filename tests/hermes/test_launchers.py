@@ -17,9 +17,9 @@ from hermes_mcp_lint.hermes.launchers import (
     Variable,
     parse_launch,
 )
-from hermes_mcp_lint.hermes.launchers.bridges import _BRIDGE_TABLES
 from hermes_mcp_lint.hermes.launchers.commands import COMMANDS
 from hermes_mcp_lint.hermes.launchers.options import load_table
+from hermes_mcp_lint.hermes.launchers.parser import _BRIDGE_TABLES
 from hermes_mcp_lint.hermes.launchers.programs import BRIDGE_NAMES, LAUNCHER_NAMES, WRAPPER_NAMES
 from hermes_mcp_lint.hermes.launchers.wrappers import MAX_SCRIPT_LENGTH, WRAPPERS
 from launcher_help import read_help_options, read_npm_options

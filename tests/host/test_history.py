@@ -17,7 +17,7 @@ from helpers import (
     run_git,
     write_file,
 )
-from hermes_mcp_lint.host.history import get_baseline
+from hermes_mcp_lint.git.history import get_baseline
 
 NPX = "command: npx\nargs: "
 FILTERED = build_config(STDIO + "tools: {include: [read_file]}")

@@ -7,8 +7,8 @@ import pytest
 
 from helpers import ROOT, lint_config, run_cli, write_file
 from hermes_mcp_lint import __version__
+from hermes_mcp_lint.check.settings_lookup import load_settings
 from hermes_mcp_lint.hermes.versions import NEWEST, OLDEST
-from hermes_mcp_lint.linter.settings_lookup import load_settings
 from hermes_mcp_lint.rules import get_rules
 from hermes_mcp_lint.settings.options import Settings
 

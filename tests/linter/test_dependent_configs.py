@@ -10,9 +10,9 @@ import pytest
 from pygls.workspace import PositionCodec
 
 from helpers import ROOT, build_config, commit_all, run_cli, run_git, write_file
+from hermes_mcp_lint.check.dependent_configs import DependentConfigFinder
+from hermes_mcp_lint.check.settings_lookup import SettingsResolver
 from hermes_mcp_lint.cli.action_paths import expand_paths
-from hermes_mcp_lint.linter.dependent_configs import DependentConfigFinder
-from hermes_mcp_lint.linter.settings_lookup import SettingsResolver
 from hermes_mcp_lint.lsp.buffer import Buffer
 
 HOOK = ("check", "--skip-unrelated", "--pre-commit")

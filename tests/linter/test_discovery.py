@@ -16,9 +16,9 @@ from helpers import (
     summarize_findings,
     write_file,
 )
+from hermes_mcp_lint.check.discovery import select_documents
 from hermes_mcp_lint.core.errors import CannotCheck, UnrenderedTemplate
 from hermes_mcp_lint.document.source import Source
-from hermes_mcp_lint.linter.discovery import select_documents
 
 CLEAN = build_config("command: files-mcp")
 INSECURE = build_config("url: https://files.example.com/mcp\nssl_verify: false")

@@ -18,8 +18,8 @@ from helpers import (
     write_file,
 )
 from hermes_mcp_lint import Settings
+from hermes_mcp_lint.check.loader import LoadOptions, load_file
 from hermes_mcp_lint.document.source import Source
-from hermes_mcp_lint.linter.loader import LoadOptions, load_file
 
 CONFIG = "plugins: {enabled: [kit]}\nmcp_servers:\n  alpha: {command: x}\n"
 JOBS = '{"jobs": []}'
@@ -34,15 +34,15 @@ def create_symlink(path, target):
     Path(path).symlink_to(target)
 
 
-def test_rule_context_is_immutable():
-    context = load_config_file(CONFIG).contexts[0]
+def test_rule_deployment_is_immutable():
+    deployment = load_config_file(CONFIG).deployments[0]
     with pytest.raises(AttributeError, match="immutable"):
-        context.snapshot = {}
+        deployment.snapshot = {}
     with pytest.raises(AttributeError, match="immutable"):
-        del context.target
+        del deployment.target
     with pytest.raises(TypeError):
-        context.snapshot["alpha"] = None
-    assert (replace(context, is_partial=True).is_partial, context.is_partial) == (True, False)
+        deployment.snapshot["alpha"] = None
+    assert (replace(deployment, is_partial=True).is_partial, deployment.is_partial) == (True, False)
 
 
 @pytest.mark.parametrize(
@@ -50,13 +50,13 @@ def test_rule_context_is_immutable():
     [("examples/a/config.yaml", True), ("sample-configs/config.yaml", True), ("example.com/config.yaml", False)],
 )
 def test_example_directory_is_recognized(path, is_example):
-    assert load_path(str(write_file(CONFIG, path))).contexts[0].is_example is is_example
+    assert load_path(str(write_file(CONFIG, path))).deployments[0].is_example is is_example
 
 
 def test_example_directory_above_repository_is_ignored():
     path = write_file(CONFIG, "examples/project/config.yaml")
     commit_all(cwd=path.parent)
-    assert not load_path(str(path)).contexts[0].is_example
+    assert not load_path(str(path)).deployments[0].is_example
 
 
 @pytest.mark.parametrize("path", ["cron/jobs.json", "managed/config.yaml", "plugins/kit/plugin.json", ".op.env"])
@@ -76,9 +76,9 @@ def test_symlink_out_of_repository_is_followed_only_with_host(link, target, home
     create_symlink(link, home / target)
     commit_all()
     file = load_path()
-    assert file.contexts[0].inputs.cron_jobs is None
+    assert file.deployments[0].inputs.cron_jobs is None
     assert "outside the repository" in file.errors[0]
-    assert load_path(host=True).contexts[0].inputs.cron_jobs.text == JOBS
+    assert load_path(host=True).deployments[0].inputs.cron_jobs.text == JOBS
 
 
 def test_dotenv_symlink_is_followed_only_inside_repository(home):
@@ -86,7 +86,7 @@ def test_dotenv_symlink_is_followed_only_inside_repository(home):
     create_symlink("hermes/.env", write_file("INSIDE=1\n", "shared.env").resolve())
     create_symlink("hermes/.op.env", write_file("OUTSIDE=1\n", home / "private.env"))
     commit_all()
-    host = load_path("hermes/config.yaml").contexts[0].host
+    host = load_path("hermes/config.yaml").deployments[0].host
     assert (host.get_variable("INSIDE"), host.get_variable("OUTSIDE")) == ("1", None)
 
 
@@ -95,8 +95,8 @@ def test_no_host_in_home_reads_only_files_beside_config(home):
     write_file(JOBS, home / ".hermes/cron/jobs.json")
     write_file(CONFIG, home / ".hermes/backups/config/config.yaml.good.20260101-120000")
     write_file("{}", Path(os.environ["HERMES_MANAGED_DIR"], "config.yaml"))
-    assert len(load_path(path).contexts[0].list_documents()) == 4
-    names = [document.source.name for document in load_path(path, host=False).contexts[0].list_documents()]
+    assert len(load_path(path).deployments[0].list_documents()) == 4
+    names = [document.source.name for document in load_path(path, host=False).deployments[0].list_documents()]
     assert names == [path, str(home / ".hermes/cron/jobs.json")]
 
 
@@ -107,9 +107,9 @@ def test_unchanged_deployment_is_not_loaded_again(home):
     commit_all()
     write_file("NAME=1\n", ".env")
     write_file(JOBS, "cron/jobs.json")
-    context = load_path(since="HEAD").contexts[0]
-    assert context.is_unchanged
-    assert context.previous[0].document is context.document
+    deployment = load_path(since="HEAD").deployments[0]
+    assert deployment.is_unchanged
+    assert deployment.previous[0].document is deployment.document
 
 
 def test_ignored_side_files_are_the_same_on_both_sides():
@@ -120,7 +120,7 @@ def test_ignored_side_files_are_the_same_on_both_sides():
     write_file("NAME=1\n", ".env")
     write_file(JOBS, "cron/jobs.json")
     write_file("{}", "plugins/kit/plugin.json")
-    [previous] = load_path(since="HEAD").contexts[0].previous
+    [previous] = load_path(since="HEAD").deployments[0].previous
     assert (previous.document.text, previous.host.get_variable("NAME")) == (CONFIG, "1")
     assert (previous.inputs.cron_jobs.text, len(previous.inputs.plugins)) == (JOBS, 1)
 
@@ -136,9 +136,9 @@ def test_side_file_change_is_detected(path, before, after):
     Path(path).unlink(missing_ok=True)
     if after:
         write_file(after, path)
-    context = load_path(since="HEAD", managed_dir="managed").contexts[0]
-    assert not context.is_unchanged
-    assert [document.text for document in context.previous[0].list_documents()[1:]] == ([before] if before else [])
+    deployment = load_path(since="HEAD", managed_dir="managed").deployments[0]
+    assert not deployment.is_unchanged
+    assert [document.text for document in deployment.previous[0].list_documents()[1:]] == ([before] if before else [])
 
 
 def test_dotenv_change_is_detected():
@@ -146,7 +146,7 @@ def test_dotenv_change_is_detected():
     write_file("NAME=old\n", ".env")
     commit_all()
     write_file("NAME=new\n", ".env")
-    assert load_path(since="HEAD").contexts[0].previous[0].host.get_variable("NAME") == "old"
+    assert load_path(since="HEAD").deployments[0].previous[0].host.get_variable("NAME") == "old"
 
 
 def test_moved_config_is_compared_with_its_earlier_side_files():
@@ -155,7 +155,7 @@ def test_moved_config_is_compared_with_its_earlier_side_files():
     commit_all()
     run_git("mv", "old", "new")
     run_git("rm", "--force", "new/cron/jobs.json")
-    assert load_path("new/config.yaml", since="HEAD").contexts[0].previous[0].inputs.cron_jobs.text == JOBS
+    assert load_path("new/config.yaml", since="HEAD").deployments[0].previous[0].inputs.cron_jobs.text == JOBS
 
 
 @pytest.mark.parametrize(

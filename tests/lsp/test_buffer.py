@@ -16,7 +16,7 @@ def test_snapshot_is_parsed_again_only_after_its_content_changes():
 
     def load_tool_list():
         buffer.update_text(text)
-        return buffer.file.contexts[0].snapshot["files"]
+        return buffer.file.deployments[0].snapshot["files"]
 
     assert load_tool_list() is load_tool_list()
     snapshot_path = Path("config.mcp-lock.json")

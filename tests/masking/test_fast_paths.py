@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from helpers import build_config, lint_config
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.source import Source
-from hermes_mcp_lint.masking import field_index
-from hermes_mcp_lint.masking.fields import FieldCollector, LiteralCollector
-from hermes_mcp_lint.masking.masker import SecretMasker
+from hermes_mcp_lint.secrets import field_index
+from hermes_mcp_lint.secrets.fields import FieldCollector, LiteralCollector
+from hermes_mcp_lint.secrets.masker import SecretMasker
 
 KEYS = "model password api_key tools include mcp_servers command args url env jobs id client_cert a=b a-b".split()
 VALUES = [

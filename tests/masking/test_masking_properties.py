@@ -18,8 +18,8 @@ from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.source import Source
 from hermes_mcp_lint.lsp.buffer import Buffer
 from hermes_mcp_lint.lsp.diagnostics import build_diagnostics
-from hermes_mcp_lint.masking.masker import SecretMasker
-from hermes_mcp_lint.reporters import ReportFormat
+from hermes_mcp_lint.report import ReportFormat
+from hermes_mcp_lint.secrets.masker import SecretMasker
 
 STDIO = "command: files-mcp\n"
 HTTP = "url: https://files.example.com/mcp\n"

@@ -17,8 +17,8 @@ from helpers import (
     write_file,
 )
 from hermes_mcp_lint.document.source import Source
-from hermes_mcp_lint.masking.masker import SecretMasker
 from hermes_mcp_lint.rules import get_rules
+from hermes_mcp_lint.secrets.masker import SecretMasker
 
 POLICY = {"allowed-hosts": ["a.example"], "allowed-commands": ["a"]}
 

@@ -7,8 +7,8 @@ import pytest
 
 from helpers import ROOT, build_config, commit_all, generate_token, lint_config, run_cli, summarize_findings, write_file
 from hermes_mcp_lint.cli import run_main
-from hermes_mcp_lint.masking.scan import find_secret_ranges
-from hermes_mcp_lint.reporters import ReportFormat
+from hermes_mcp_lint.report import ReportFormat
+from hermes_mcp_lint.secrets.scan import find_secret_ranges
 
 STDIO = "command: files-mcp\n"
 HTTP = "url: https://files.example.com/mcp\n"

@@ -15,10 +15,10 @@ from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.versions import parse_target
 from hermes_mcp_lint.host.environment import Host
 from hermes_mcp_lint.host.known_secrets import iterate_stored_values
-from hermes_mcp_lint.masking.allowlist import find_hidden_ranges
-from hermes_mcp_lint.masking.masker import SecretMasker
-from hermes_mcp_lint.masking.roles import Role
-from hermes_mcp_lint.masking.server_output import Redactor
+from hermes_mcp_lint.secrets.allowlist import find_hidden_ranges
+from hermes_mcp_lint.secrets.masker import SecretMasker
+from hermes_mcp_lint.secrets.roles import Role
+from hermes_mcp_lint.secrets.server_output import Redactor
 
 
 def encode_base64(text):
@@ -81,7 +81,7 @@ def test_stored_values_include_overridden_assignments_and_oauth_secrets():
 
 
 def test_redactor_does_not_import_the_sdk():
-    modules = "hermes_mcp_lint.masking.server_output, hermes_mcp_lint.host.known_secrets"
+    modules = "hermes_mcp_lint.secrets.server_output, hermes_mcp_lint.host.known_secrets"
     assert run_command(sys.executable, "-c", f"import sys, {modules}; print('mcp' in sys.modules)").stdout == "False\n"
 
 

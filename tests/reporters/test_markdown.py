@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from hermes_mcp_lint.reporters.markdown import format_markdown_message
+from hermes_mcp_lint.report.tables import format_markdown_message
 
 FRAGMENTS = ["`", "``", " ", "a", "@user", "#1", "<b>", "[a](b)", "*", "_", "\\", "\n", "www.example.com", ":x:", "|"]
 

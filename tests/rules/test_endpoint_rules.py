@@ -3,7 +3,7 @@
 import pytest
 
 from helpers import build_config, fix_text, lint_config, summarize_findings
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.tool_lists.tool_list import ToolList
 
 URL = "url: https://files.example.com/mcp\n"
@@ -50,7 +50,7 @@ def test_entry_has_expected_findings(body, expected):
 
 @pytest.mark.parametrize("body", [body for body, _ in CATALOG_CASES])
 def test_tool_list_overrides_the_catalog(body, monkeypatch):
-    monkeypatch.setattr(RuleContext, "get_tool_list", lambda context, server: ToolList([], ()))
+    monkeypatch.setattr(Deployment, "get_tool_list", lambda deployment, server: ToolList([], ()))
     assert summarize_findings(lint_config(build_config(body), "0.19.0")) == ""
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from helpers import STDIO, build_config, commit_all, get_finding_summary, run_cli, write_file
-from hermes_mcp_lint.linter.loader import LoadOptions
-from hermes_mcp_lint.linter.pipeline import CheckMode, Input, Pipeline, check_file, process_input
-from hermes_mcp_lint.linter.settings_lookup import SettingsResolver
+from hermes_mcp_lint.check.loader import LoadOptions
+from hermes_mcp_lint.check.pipeline import CheckMode, Input, Pipeline, check_file, process_input
+from hermes_mcp_lint.check.settings_lookup import SettingsResolver
 
 CONFIG_PATH = "team/bot/config.yaml"
 DENY_DELETE = '[policy]\ndenied-tools = ["delete_*"]'

@@ -10,7 +10,7 @@ from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.deployment import EffectiveConfig, ServerStatus
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.hermes.version_set import VersionSet
+from hermes_mcp_lint.hermes.versions import VersionSet
 from hermes_mcp_lint.tool_lists.tool_list import ToolList
 
 DEFAULT_PLATFORM = "*"

@@ -1,7 +1,7 @@
 """Pairs the servers and cron jobs of two deployments, following renames."""
 
 from hermes_mcp_lint.access.model import Access, ServerPair
-from hermes_mcp_lint.context.renames import map_previous_names, pair_cron_jobs
+from hermes_mcp_lint.deployment import map_previous_names, pair_cron_jobs
 
 
 def pair_servers(before: Access, after: Access) -> list[ServerPair]:

@@ -5,13 +5,13 @@ import os
 import sys
 from pathlib import Path
 
+from hermes_mcp_lint.check.dependent_configs import DependentConfigFinder, is_data_file
+from hermes_mcp_lint.check.discovery import SKIPPED_DIRECTORIES, is_yaml_name, may_be_hermes_config
+from hermes_mcp_lint.check.loader import LoadOptions
+from hermes_mcp_lint.check.pipeline import Input, Pipeline, process_input
+from hermes_mcp_lint.check.settings_lookup import SettingsResolver
 from hermes_mcp_lint.cli.console import print_error
 from hermes_mcp_lint.core.errors import CannotCheck, ExitStatus
-from hermes_mcp_lint.linter.dependent_configs import DependentConfigFinder, is_data_file
-from hermes_mcp_lint.linter.discovery import SKIPPED_DIRECTORIES, is_yaml_name, may_be_hermes_config
-from hermes_mcp_lint.linter.loader import LoadOptions
-from hermes_mcp_lint.linter.pipeline import Input, Pipeline, process_input
-from hermes_mcp_lint.linter.settings_lookup import SettingsResolver
 
 
 def expand_paths(text: str, settings_path: str | None = None, revision: str | None = None) -> list[str]:

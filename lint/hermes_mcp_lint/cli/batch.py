@@ -4,14 +4,15 @@ import gc
 import os
 from functools import partial
 
+from hermes_mcp_lint.check.compared_inputs import add_compared_inputs
+from hermes_mcp_lint.check.file_result import FileResult
+from hermes_mcp_lint.check.pipeline import Input, Pipeline, process_input
 from hermes_mcp_lint.cli.console import print_error, require_extra
 from hermes_mcp_lint.cli.inputs import InputsByArgument
 from hermes_mcp_lint.cli.parallel import map_parallel
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.text import format_suggestion
 from hermes_mcp_lint.host.profile_index import share_profile_indexes
-from hermes_mcp_lint.linter.file_result import FileResult
-from hermes_mcp_lint.linter.pipeline import Input, Pipeline, process_input
 
 _MAX_UNCOLLECTED_OBJECTS = 200_000
 
@@ -25,8 +26,6 @@ def run_batch(
         with require_extra("connect"):
             import hermes_mcp_lint.client.connect  # noqa: F401
     if pipeline.load_options.since and inputs_by_argument:
-        from hermes_mcp_lint.linter.compared_inputs import add_compared_inputs
-
         inputs_by_argument = add_compared_inputs(inputs_by_argument, pipeline)
     inputs = {os.path.abspath(item.name): item for items in inputs_by_argument.values() for item in items}
     in_parallel = not (is_connecting or writes_files)

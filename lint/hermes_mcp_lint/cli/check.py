@@ -4,18 +4,22 @@ import os
 from functools import partial
 from typing import NamedTuple
 
+from hermes_mcp_lint.check.dependent_configs import DependentConfigFinder
+from hermes_mcp_lint.check.file_result import FileResult, get_exit_status
+from hermes_mcp_lint.check.loader import LoadOptions
+from hermes_mcp_lint.check.pipeline import CheckMode, Pipeline, check_file
+from hermes_mcp_lint.check.settings_lookup import SettingsResolver
 from hermes_mcp_lint.cli.batch import print_file_errors, run_batch
 from hermes_mcp_lint.cli.console import print_progress, strip_color, write_output
 from hermes_mcp_lint.cli.inputs import InputsByArgument, collect_changed_inputs, collect_inputs
 from hermes_mcp_lint.core.errors import CannotCheck, ExitStatus
 from hermes_mcp_lint.core.files import describe_error
 from hermes_mcp_lint.core.findings import Severity
+from hermes_mcp_lint.git.command import get_hook_revision
 from hermes_mcp_lint.host.home import is_same_file
-from hermes_mcp_lint.linter.file_result import FileResult, get_exit_status
-from hermes_mcp_lint.linter.loader import LoadOptions
-from hermes_mcp_lint.linter.pipeline import CheckMode, Pipeline, check_file
-from hermes_mcp_lint.linter.settings_lookup import SettingsResolver
-from hermes_mcp_lint.reporters import ReportFormat, render_report
+from hermes_mcp_lint.report import ReportFormat, render_report
+from hermes_mcp_lint.report.step_summary import render_step_summary
+from hermes_mcp_lint.report.text import format_summary, render_failed_hook_text
 from hermes_mcp_lint.settings.settings_file import iterate_settings_paths
 
 
@@ -74,8 +78,6 @@ def _build_pipeline(options: CheckOptions) -> Pipeline:
     settings_resolver = SettingsResolver(options._asdict(), settings_path=options.settings_path)
     since = options.since
     if options.pre_commit and since is None:
-        from hermes_mcp_lint.host.git import get_hook_revision
-
         since = get_hook_revision()
     load_options = LoadOptions(
         servers=options.servers,
@@ -99,7 +101,6 @@ def _select_inputs(options: CheckOptions, pipeline: Pipeline) -> InputsByArgumen
     # A hook receives no path if the commit only deletes files.
     if not (options.skip_unrelated and (options.paths or options.pre_commit)):
         return collect_inputs(options.paths, stdin_filename=options.stdin_filename, only_hermes=options.skip_unrelated)
-    from hermes_mcp_lint.linter.dependent_configs import DependentConfigFinder
 
     revision = pipeline.load_options.since
     return collect_changed_inputs(
@@ -131,21 +132,15 @@ def _protect_inputs(output_path: str, input_paths: list[str]) -> None:
 def _write_reports(options: CheckOptions, results: list[FileResult]) -> None:
     print_file_errors(results)
     if options.diff:
-        from hermes_mcp_lint.reporters.text import format_summary
-
         write_output("".join(result.diff for result in results))
         write_output(format_summary(results), to_stderr=True)
     elif options.report_format is ReportFormat.TEXT and _is_failing_hook(options, results):
-        from hermes_mcp_lint.reporters.text import render_failed_hook_text
-
         write_output(render_failed_hook_text(results))
     else:
         write_output(render_report(ReportFormat.TEXT if options.output else options.report_format, results))
     if options.output:
         _write_file(options.output, strip_color(render_report(options.report_format, results)), mode="w")
     if summary_path := _get_summary_path(options):
-        from hermes_mcp_lint.reporters.step_summary import render_step_summary
-
         _write_file(summary_path, render_step_summary(results), mode="a")
 
 

@@ -16,7 +16,7 @@ from hermes_mcp_lint.cli.console import require_extra, write_output
 from hermes_mcp_lint.core.errors import ExitStatus
 from hermes_mcp_lint.core.findings import SEVERITY_RANKS
 from hermes_mcp_lint.core.version import __version__
-from hermes_mcp_lint.reporters import ReportFormat, ToolsFormat
+from hermes_mcp_lint.report import ReportFormat, ToolsFormat
 
 _OVERVIEW = """\
 Usage: hermes-mcp-lint [COMMAND] [OPTIONS] [PATHS]...
@@ -64,7 +64,7 @@ def _save_snapshot(paths: tuple[str, ...], **options: Any) -> int:
 
 
 def _explain_rule(rule_names: tuple[str, ...]) -> int:
-    from hermes_mcp_lint.reporters.rule_docs import format_rule_index, format_rule_text
+    from hermes_mcp_lint.report.rule_docs import format_rule_index, format_rule_text
     from hermes_mcp_lint.rules import get_rules
     from hermes_mcp_lint.settings.validation import validate_rule_names
 

@@ -3,15 +3,14 @@
 import os
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from hermes_mcp_lint.check.dependent_configs import DependentConfigFinder, is_data_file
+from hermes_mcp_lint.check.discovery import find_yaml_files
+from hermes_mcp_lint.check.pipeline import Input
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.files import MEGABYTE
+from hermes_mcp_lint.git.command import list_unpassed_changes
 from hermes_mcp_lint.host import home
-from hermes_mcp_lint.linter.pipeline import Input
-
-if TYPE_CHECKING:
-    from hermes_mcp_lint.linter.dependent_configs import DependentConfigFinder
 
 type InputsByArgument = dict[str, list[Input]]
 
@@ -33,8 +32,6 @@ def collect_changed_inputs(
 
     With `hook_revision`, the files that were deleted since then count as named.
     """
-    from hermes_mcp_lint.host.changed_files import list_unpassed_changes
-    from hermes_mcp_lint.linter.dependent_configs import is_data_file
 
     unpassed_paths = list_unpassed_changes(hook_revision) if hook_revision else []
     changed_paths = [path for path in arguments if path != "-" and not os.path.isdir(path)]
@@ -51,8 +48,6 @@ def _list_inputs(argument: str, *, stdin_filename: str | None, only_hermes: bool
         content = sys.stdin.buffer.read(MEGABYTE + 1) if sys.stdin else b""
         return [Input(stdin_filename or "<stdin>", stdin_filename, only_hermes=only_hermes, content=content)]
     if os.path.isdir(argument):
-        from hermes_mcp_lint.linter.discovery import find_yaml_files
-
         return [Input(path, path, only_hermes=True) for path in find_yaml_files(argument)]
     return [Input(argument, argument, only_hermes=only_hermes)]
 

@@ -1,6 +1,7 @@
 """Distributes many files over worker processes."""
 
 import os
+import signal
 import sys
 from collections.abc import Callable
 
@@ -36,7 +37,6 @@ def map_parallel[T, R](function: Callable[[T], R], items: list[T], *, in_paralle
 def _initialize_worker(parent_pid: int) -> None:
     """Leave SIGINT to the parent, and have the kernel kill this worker when `parent_pid` exits for any reason."""
     import ctypes
-    import signal
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))

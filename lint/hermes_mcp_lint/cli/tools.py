@@ -3,27 +3,27 @@
 from functools import partial
 from typing import NamedTuple
 
+from hermes_mcp_lint.check.config_file import ConfigFile
+from hermes_mcp_lint.check.file_result import FileResult, get_exit_status, list_change_reports
+from hermes_mcp_lint.check.loader import LoadOptions
+from hermes_mcp_lint.check.pipeline import Pipeline
+from hermes_mcp_lint.check.settings_lookup import SettingsResolver
 from hermes_mcp_lint.cli.batch import print_file_errors, run_batch
 from hermes_mcp_lint.cli.console import print_error, print_progress, write_output
 from hermes_mcp_lint.cli.inputs import collect_inputs
 from hermes_mcp_lint.core.errors import CannotCheck, ExitStatus
 from hermes_mcp_lint.hermes.versions import Target, parse_target
-from hermes_mcp_lint.linter.change_reports import compare_with_revision, compare_with_version
-from hermes_mcp_lint.linter.config_file import ConfigFile
-from hermes_mcp_lint.linter.file_result import FileResult, get_exit_status, list_change_reports
-from hermes_mcp_lint.linter.loader import LoadOptions
-from hermes_mcp_lint.linter.pipeline import Pipeline
-from hermes_mcp_lint.linter.settings_lookup import SettingsResolver
-from hermes_mcp_lint.linter.tool_reports import build_tool_report, list_loaded_names
-from hermes_mcp_lint.reporters import ToolsFormat
-from hermes_mcp_lint.reporters.access_changes import render_changes_markdown, render_changes_text
-from hermes_mcp_lint.reporters.tools import (
+from hermes_mcp_lint.report import ToolsFormat
+from hermes_mcp_lint.report.access_changes import render_changes_markdown, render_changes_text
+from hermes_mcp_lint.report.change_reports import compare_with_revision, compare_with_version
+from hermes_mcp_lint.report.tool_reports import build_tool_report, list_loaded_names
+from hermes_mcp_lint.report.tools import (
     list_server_views,
     render_inventory_markdown,
     render_inventory_text,
     render_omissions_markdown,
 )
-from hermes_mcp_lint.reporters.tools_json import render_tools_json
+from hermes_mcp_lint.report.tools_json import render_tools_json
 
 
 class ToolsOptions(NamedTuple):
@@ -71,10 +71,10 @@ def _validate_options(options: ToolsOptions) -> None:
 
 def _report_tools(earlier_target: Target | None, file: ConfigFile, result: FileResult) -> None:
     result.servers = list_loaded_names(file)
-    tool_reports = [build_tool_report(context, file.masker) for context in file.contexts]
+    tool_reports = [build_tool_report(deployment, file.masker) for deployment in file.deployments]
     if earlier_target:
         result.change_reports = compare_with_version(file, earlier_target)
-    elif file.contexts[0].previous is not None:
+    elif file.deployments[0].previous is not None:
         result.change_reports = compare_with_revision(file)
     result.tool_reports = tool_reports
 

@@ -13,8 +13,8 @@ from hermes_mcp_lint.client.processes import reap_children
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.host.environment import Host
 from hermes_mcp_lint.host.known_secrets import iterate_stored_values
-from hermes_mcp_lint.masking.masker import SecretMasker
-from hermes_mcp_lint.masking.server_output import Redactor
+from hermes_mcp_lint.secrets.masker import SecretMasker
+from hermes_mcp_lint.secrets.server_output import Redactor
 from hermes_mcp_lint.tool_lists.tool_list import ConnectionResult
 
 _MAX_CONCURRENT_CONNECTIONS = 16

@@ -1,7 +1,9 @@
 """The Streamable HTTP and SSE transports. The SDK follows redirects only within one origin, or to its https form."""
 
+import os
+import re
 import ssl
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import aclosing, asynccontextmanager
 from typing import Any
 
@@ -11,12 +13,13 @@ from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 
 from hermes_mcp_lint.client.errors import MAX_OUTPUT_BYTES, ListToolsError, OutputLimitError
-from hermes_mcp_lint.client.oauth import load_login_host, read_access_token
 from hermes_mcp_lint.client.proxies import select_proxy
-from hermes_mcp_lint.client.tls import create_tls_context
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.host.environment import Host
+from hermes_mcp_lint.host import home
+from hermes_mcp_lint.host.certificates import find_file_defect, get_passphrase, list_tls_files, load_identity
+from hermes_mcp_lint.host.environment import Host, read_config
 from hermes_mcp_lint.host.home import get_profile_name
+from hermes_mcp_lint.host.logins import is_login_expired, read_login
 
 
 class HttpTransport:
@@ -136,3 +139,69 @@ class _DecodedStream(httpx2.AsyncByteStream):
 
     async def aclose(self) -> None:
         await self._encoded_response.aclose()
+
+
+_LOGIN_HELP = "log in with `hermes mcp login <server>`, then retry"
+
+
+def read_access_token(server: Server, host: Host) -> str:
+    """Return the stored token, provided that the Hermes home configures the same name and URL as `server`."""
+    if _read_configured_url(server, host) != server.effective_config["url"]:
+        cause = "an OAuth login is required, and the local Hermes config has no server with this name and URL"
+        raise ListToolsError(cause, f"add the server to that config, {_LOGIN_HELP}")
+    login = read_login(_get_login_directory(host), server.name)
+    access_token = login.get("access_token")
+    if not isinstance(access_token, str) or not re.fullmatch("[!-~]+", access_token):
+        raise ListToolsError("an OAuth login is required, and Hermes has no stored token", _LOGIN_HELP)
+    if is_login_expired(login):
+        raise ListToolsError("Hermes's stored OAuth token has expired", _LOGIN_HELP)
+    return access_token
+
+
+def load_login_host(host: Host) -> Host:
+    """Return the environment of the Hermes home that stores the OAuth tokens for `host`."""
+    return Host(home.get_config_path(_get_login_directory(host)))
+
+
+def _get_login_directory(host: Host) -> str:
+    return host.home or home.get_active_profile()
+
+
+def _read_configured_url(server: Server, host: Host) -> object:
+    """Return the `url` for `server.name` in the Hermes home's config, expanded with that home's variables."""
+    servers = read_config(home.get_config_path(_get_login_directory(host))).get("mcp_servers")
+    entry = servers.get(server.name) if isinstance(servers, dict) else None
+    return Server(server.name, entry, server.version, load_login_host(host).get_variable).expanded.get("url")
+
+
+def create_tls_context(server: Server, variables: Mapping[str, str]) -> ssl.SSLContext:
+    """Return the context for `server`; `variables` supplies SSL_CERT_FILE and SSL_CERT_DIR."""
+    paths = {}
+    for file in list_tls_files(server):
+        if defect := find_file_defect(file):
+            raise ListToolsError(f"the {file.role} `{file.raw}` {defect}", "correct the path")
+        paths[file.role] = file.location
+    url = httpx2.URL(server.effective_config["url"])
+    if url.scheme == "http" and url.port is not None:
+        # The SDK follows a redirect to https only between the default ports, so no CA needs to be loaded.
+        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    ca_path = paths.get("CA bundle") or variables.get("SSL_CERT_FILE") or variables.get("SSL_CERT_DIR")
+    try:
+        context = _load_trust_store(ca_path, verify=server.effective_config.get("ssl_verify") is not False)
+        if "certificate" in paths:
+            load_identity(context, paths["certificate"], paths.get("key"), get_passphrase(server))
+    except OSError, ValueError:
+        raise ListToolsError(
+            "the CA bundle, client certificate or key cannot be loaded",
+            "run `check --host` for details, and verify SSL_CERT_FILE if it is set",
+        ) from None
+    return context
+
+
+def _load_trust_store(ca_path: str | None, *, verify: bool) -> ssl.SSLContext:
+    if not verify or not ca_path:
+        # httpx2 selects the operating system's trust store, which OpenSSL cannot read on macOS and Windows.
+        return httpx2.create_ssl_context(verify=verify, trust_env=False)
+    if os.path.isdir(ca_path):
+        return ssl.create_default_context(capath=ca_path)
+    return ssl.create_default_context(cafile=ca_path)

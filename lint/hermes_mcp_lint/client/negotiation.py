@@ -14,7 +14,7 @@ from hermes_mcp_lint.client.stdio import StdioTransport
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.host.environment import Host
-from hermes_mcp_lint.masking.server_output import Redactor
+from hermes_mcp_lint.secrets.server_output import Redactor
 from hermes_mcp_lint.tool_lists.tool_list import ConnectionFailure, ConnectionResult, HandshakeRejection, ToolList
 
 _DEFAULT_TIMEOUT_SECONDS = 60

@@ -12,7 +12,7 @@ from hermes_mcp_lint.client.http import HttpTransport
 from hermes_mcp_lint.client.stdio import StdioTransport
 from hermes_mcp_lint.core.version import __version__
 from hermes_mcp_lint.hermes.naming import UTILITIES
-from hermes_mcp_lint.masking.server_output import Redactor
+from hermes_mcp_lint.secrets.server_output import Redactor
 from hermes_mcp_lint.tool_lists.identity import compute_digest, compute_identity
 from hermes_mcp_lint.tool_lists.tool_list import MAX_TOOLS, Tool, ToolList
 

@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import signal
 import stat
 import sys
 from collections.abc import Iterator
@@ -57,7 +58,6 @@ def describe_error(error: Exception) -> str:
 @contextmanager
 def _defer_termination() -> Iterator[None]:
     """Deliver termination signals after the block. A signal mask would not cover the other threads."""
-    import signal
 
     received_signals: list[int] = []
     previous_handlers = {

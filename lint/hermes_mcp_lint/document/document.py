@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from hermes_mcp_lint.document import lookalikes
 from hermes_mcp_lint.document.diagnostics import ALL_LOADERS, Loader, ParseDiagnostic
 from hermes_mcp_lint.document.nodes import KeyPath, Mapping, Node, Pair, Scalar, Sequence, find_scalar, walk_nodes
 from hermes_mcp_lint.document.reader import ParseResult, parse_yaml
@@ -96,7 +97,6 @@ class Document:
         """Find a non-ASCII space or colon that changes the structure, which often causes no syntax error."""
         if self.text.isascii() or self.source.undecodable is not None:
             return None
-        from hermes_mcp_lint.document import lookalikes
 
         if not lookalikes.has_lookalikes(self.text):
             return None
@@ -219,3 +219,28 @@ def _find_ruamel_pair(mapping: Mapping, key_value: Any) -> Pair | None:
         if key.ruamel_differs and key.ruamel_value == key_value:
             return pair
     return None
+
+
+def build_document(source: Source, data: dict[Any, Any]) -> Document:
+    """Return a document of `source` whose root has the value `data`. It has no text and no positions."""
+    return Document(source, text="", parsed=ParseResult([build_node(data, Span(0, 0))], []))
+
+
+def build_node(value: Any, span: Span) -> Node:
+    """Return a node tree for `value` in which every node has the range `span`."""
+    if not isinstance(value, dict | list):
+        return _build_scalar(value, span)
+    collection: Mapping | Sequence
+    if isinstance(value, dict):
+        collection = Mapping([(_build_scalar(key, span), build_node(item, span)) for key, item in value.items()])
+    else:
+        collection = Sequence([build_node(item, span) for item in value])
+    collection.start, collection.end = span
+    collection.is_flow = True
+    return collection
+
+
+def _build_scalar(value: Any, span: Span) -> Scalar:
+    scalar = Scalar(str(value), '"', *span)
+    scalar.value = value
+    return scalar

@@ -7,6 +7,8 @@ from importlib.util import module_from_spec
 from types import ModuleType
 from typing import Any
 
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
 _PACKAGE_NAME = "ruamel.yaml"
 _ERROR_ONLY_MODULES = "reader scanner parser composer constructor emitter serializer representer".split()
 """The C extension imports each of these for one exception class, such as `ScannerError` from `scanner`."""
@@ -53,7 +55,6 @@ def _register_lazy_package() -> None:
 
 
 def _create_error_stub(module_name: str) -> ModuleType:
-    from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
     class_name = f"{module_name.capitalize()}Error"
     base_class = YAMLError if module_name == "reader" else MarkedYAMLError  # `ReaderError` has no marks.

@@ -11,6 +11,7 @@ from ruamel.yaml.events import ScalarEvent
 from hermes_mcp_lint.document.builder import NodeBuilder
 from hermes_mcp_lint.document.diagnostics import PYYAML_LOADERS, ParseDiagnostic
 from hermes_mcp_lint.document.nodes import Collection, Mapping, Node, Scalar, walk_nodes
+from hermes_mcp_lint.document.pure_parser import parse_events
 from hermes_mcp_lint.document.source import Span
 
 # ruamel's C parser rejects `:` and `?` inside a plain scalar in a flow collection, as in `[https://x]`.
@@ -115,7 +116,6 @@ def _parse_pure(text: str, base: int, c_parser_flaw: ParseDiagnostic) -> ParseRe
 
 
 def _try_pure_parser(text: str, base: int, *, allow_tight_colon: bool) -> ParseResult | None:
-    from hermes_mcp_lint.document.pure_parser import parse_events
 
     try:
         return _build_result(parse_events(text, allow_tight_colon=allow_tight_colon).__next__, text, base)

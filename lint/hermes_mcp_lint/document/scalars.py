@@ -6,6 +6,8 @@ from typing import Any
 
 from ruamel.yaml.error import YAMLError
 
+from hermes_mcp_lint.document.pure_parser import construct_value, resolve_tag
+
 TAG_PREFIX = "tag:yaml.org,2002:"
 
 _KEYWORD_VALUES: dict[str, bool | None] = {
@@ -57,7 +59,6 @@ def _resolve_number_or_date(text: str) -> Any:
             return int(text)
         if digits[0] != "." and "." in digits and digits.replace(".", "").isdigit():
             return float(text)
-    from hermes_mcp_lint.document.pure_parser import resolve_tag
 
     tag = resolve_tag(text)
     return text if tag == TAG_PREFIX + "str" else construct_scalar(tag, text)
@@ -65,7 +66,6 @@ def _resolve_number_or_date(text: str) -> Any:
 
 def construct_scalar(tag: str, text: str) -> Any:
     """Return the value of `text` under the standard YAML `tag`, or `InvalidScalar`."""
-    from hermes_mcp_lint.document.pure_parser import construct_value
 
     if tag.endswith((":int", ":float")) and len(text) > _MAX_NUMBER_LENGTH:
         return InvalidScalar

@@ -1,5 +1,7 @@
 """Parse lists, mappings and command lines that are serialized in a string value."""
 
+import shlex
+
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.document.nodes import Collection
 from hermes_mcp_lint.document.reader import parse_yaml
@@ -21,7 +23,6 @@ def parse_serialized_value(text: str) -> Collection | None:
 
 def split_command_line(line: str) -> list[str]:
     """Split `line` as a POSIX shell does, but keep backslashes for Windows paths. On failure, return `[line]`."""
-    import shlex
 
     if len(line) > _MAX_TEXT_LENGTH:
         return [line]

@@ -2,16 +2,18 @@
 
 import os
 from collections.abc import Iterator, Sized
+from copy import replace
 from functools import partial
 from operator import attrgetter
 
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.text import format_code
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath
+from hermes_mcp_lint.engine.merging import RuleProblem, UnmaskedFinding, merge_versions
+from hermes_mcp_lint.engine.overrides import is_fix_overridden
 from hermes_mcp_lint.engine.selection import apply_settings, get_selected_rules
-from hermes_mcp_lint.engine.unmasked_finding import UnmaskedFinding
-from hermes_mcp_lint.engine.version_merging import RuleProblem, merge_versions
+from hermes_mcp_lint.engine.suppression import apply_ignore_comments
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.server_entries import ServerEntry, is_server_like
@@ -23,86 +25,85 @@ MAX_FINDINGS = 50_000
 POLICY_RULE = "policy-violation"
 
 
-def run_rules(context: RuleContext) -> list[UnmaskedFinding]:
-    """Return the findings of `context` that the settings select and no comment suppresses, in file order."""
-    applicable_rules = list_applicable_rules(context)
-    selected_rules = get_selected_rules(context.settings, applicable_rules)
+def run_rules(deployment: Deployment) -> list[UnmaskedFinding]:
+    """Return the findings of `deployment` that the settings select and no comment suppresses, in file order."""
+    applicable_rules = list_applicable_rules(deployment)
+    selected_rules = get_selected_rules(deployment.settings, applicable_rules)
     # A default rule runs even when it is not selected, so that it still supersedes less specific rules.
     rules = [rule for rule in applicable_rules if rule.is_default or rule.name in selected_rules]
     findings: list[UnmaskedFinding] = []
     for rule in rules:
         if rule.name == POLICY_RULE:
-            findings += _check_policies(context, rule)
+            findings += _check_policies(deployment, rule)
         elif rule.check_file:
-            findings += _run_file_rule(context, rule)
+            findings += _run_file_rule(deployment, rule)
     server_rules = sorted((rule for rule in rules if rule.check_server), key=attrgetter("precedence"))
-    for entry in context.checked_entries:
-        if context.document.root is None and not is_server_like(entry.node):
+    for entry in deployment.checked_entries:
+        if deployment.document.root is None and not is_server_like(entry.node):
             continue  # This entry of the overlay may extend one in the config, which cannot be parsed.
-        results = context.target.evaluate_versions(partial(_check_server, context, server_rules, entry))
-        findings += merge_versions(context, results, entry=entry)
+        results = deployment.target.evaluate_versions(partial(_check_server, deployment, server_rules, entry))
+        findings += merge_versions(deployment, results, entry=entry)
         _enforce_finding_limit(findings)
     findings = _drop_syntax_error_effects(findings)
-    for document in context.list_documents():
-        if context.has_inline_ignores and "hermes-mcp-lint:" in document.text:
-            from hermes_mcp_lint.engine.suppression import apply_ignore_comments
-
-            findings = apply_ignore_comments(context, document, findings, selected_rules)
-    return apply_settings(context, findings, applicable_rules)
+    for document in deployment.list_documents():
+        if deployment.has_inline_ignores and "hermes-mcp-lint:" in document.text:
+            findings = apply_ignore_comments(deployment, document, findings, selected_rules)
+    return apply_settings(deployment, findings, applicable_rules)
 
 
-def _run_file_rule(context: RuleContext, rule: Rule) -> Iterator[UnmaskedFinding]:
-    return merge_versions(context, context.target.evaluate_versions(partial(_check_file, context, rule)), entry=None)
+def _run_file_rule(deployment: Deployment, rule: Rule) -> Iterator[UnmaskedFinding]:
+    return merge_versions(
+        deployment, deployment.target.evaluate_versions(partial(_check_file, deployment, rule)), entry=None
+    )
 
 
-def _check_policies(context: RuleContext, rule: Rule) -> list[UnmaskedFinding]:
-    from hermes_mcp_lint.engine.policy_contexts import iterate_policy_contexts
+def _check_policies(deployment: Deployment, rule: Rule) -> list[UnmaskedFinding]:
 
     findings = []
-    for index, policy_context in iterate_policy_contexts(context):
-        directory = os.path.relpath(policy_context.settings.folder)
+    for index, policy_deployment in iterate_policy_deployments(deployment):
+        directory = os.path.relpath(policy_deployment.settings.folder)
         origin = f"; this policy is in the directory {format_code(directory)}" if index else ""
-        for finding in _run_file_rule(policy_context, rule):
+        for finding in _run_file_rule(policy_deployment, rule):
             findings.append(finding._replace(help=finding.help + origin, settings_index=index))
     return findings
 
 
-def _check_file(context: RuleContext, rule: Rule, version: VersionTracker) -> list[RuleProblem]:
+def _check_file(deployment: Deployment, rule: Rule, version: VersionTracker) -> list[RuleProblem]:
     assert rule.check_file
     problems = []
-    for problem in rule.check_file(context, version):
-        problems.append(_locate_problem(context, version, rule, problem, base_path=()))
+    for problem in rule.check_file(deployment, version):
+        problems.append(_locate_problem(deployment, version, rule, problem, base_path=()))
         _enforce_finding_limit(problems)
     return problems
 
 
 def _check_server(
-    context: RuleContext, rules: list[Rule], entry: ServerEntry, version: VersionTracker
+    deployment: Deployment, rules: list[Rule], entry: ServerEntry, version: VersionTracker
 ) -> list[RuleProblem]:
     """Run `rules`, which are sorted by precedence, on the server that `entry` defines on `version`."""
-    server = context.build_server(entry, version)
+    server = deployment.build_server(entry, version)
     problems: list[RuleProblem] = []
     if server is None:
         return problems
     reporting_rules: dict[KeyPath, list[Rule]] = {}
     for rule in rules:
         assert rule.check_server
-        for problem in rule.check_server(server, context):
+        for problem in rule.check_server(server, deployment):
             if not problem.is_independent:
                 earlier_rules = reporting_rules.setdefault(problem.path, [])
                 if any(other is rule or other.precedence < rule.precedence for other in earlier_rules):
                     continue
                 earlier_rules.append(rule)
-            located = _locate_problem(context, version, rule, problem, base_path=entry.path)
-            if not _is_implicit_plugin_value(context, located):
+            located = _locate_problem(deployment, version, rule, problem, base_path=entry.path)
+            if not _is_implicit_plugin_value(deployment, located):
                 problems.append(_apply_server_state(located, rule, server))
                 _enforce_finding_limit(problems)
     return problems
 
 
-def _is_implicit_plugin_value(context: RuleContext, item: RuleProblem) -> bool:
+def _is_implicit_plugin_value(deployment: Deployment, item: RuleProblem) -> bool:
     """Return whether `item` is about a key that Hermes adds to a plugin's entry, which no file contains."""
-    is_in_plugin = any(item.document is plugin.servers for plugin in context.inputs.plugins)
+    is_in_plugin = any(item.document is plugin.servers for plugin in deployment.inputs.plugins)
     return is_in_plugin and item.document.find_node(item.key_path) is None
 
 
@@ -115,18 +116,16 @@ def _apply_server_state(item: RuleProblem, rule: Rule, server: Server) -> RulePr
 
 
 def _locate_problem(
-    context: RuleContext, version: VersionTracker, rule: Rule, problem: Problem, *, base_path: KeyPath
+    deployment: Deployment, version: VersionTracker, rule: Rule, problem: Problem, *, base_path: KeyPath
 ) -> RuleProblem:
     key_path = base_path + problem.path
     if problem.document or problem.span:
-        document = problem.document or context.document
+        document = problem.document or deployment.document
     else:
-        document, key_path = context.locate_value(key_path, version)
+        document, key_path = deployment.locate_value(key_path, version)
     # Fixes edit only the file that is being checked.
-    fixes = problem.fixes if document is context.document else ()
-    if fixes and (overlay := context.inputs.overlay) and context.get_edited_config(version).is_overlay_applied:
-        from hermes_mcp_lint.engine.fix_overrides import is_fix_overridden
-
+    fixes = problem.fixes if document is deployment.document else ()
+    if fixes and (overlay := deployment.inputs.overlay) and deployment.get_edited_config(version).is_overlay_applied:
         fixes = tuple(fix for fix in fixes if not is_fix_overridden(fix, base_path, overlay))
     return RuleProblem(
         rule=rule.name,
@@ -152,3 +151,31 @@ def _drop_syntax_error_effects(findings: list[UnmaskedFinding]) -> list[Unmasked
 def _enforce_finding_limit(findings: Sized) -> None:
     if len(findings) > MAX_FINDINGS:
         raise CannotCheck(f"has too many findings: the limit is {MAX_FINDINGS:,}")
+
+
+def iterate_policy_deployments(deployment: Deployment) -> Iterator[tuple[int, Deployment]]:
+    """Yield a context for each policy, with the index of its settings in `Settings.list_sources()`.
+
+    An enclosing policy is also checked on the config as its own settings load it, so that a nested
+    `hermes-version`, `managed-dir`, `host` or `partial-configs` hides no violation.
+    """
+    if deployment.settings.policy:
+        yield 0, deployment
+    for index, settings in enumerate(deployment.settings.enclosing, start=1):
+        yield index, replace(deployment, settings=settings)
+        for variant in deployment.policy_deployments:
+            if variant.settings == settings:
+                yield index, _apply_variant(deployment, variant)
+
+
+def _apply_variant(deployment: Deployment, variant: Deployment) -> Deployment:
+    """Keep the text, history and tool lists of `deployment`, which can be newer than those of `variant`."""
+    return replace(
+        deployment,
+        settings=variant.settings,
+        inputs=variant.inputs._replace(config=deployment.document),
+        target=variant.target,
+        host=variant.host,
+        is_partial=variant.is_partial,
+        previous=deployment.previous and tuple(replace(item, target=variant.target) for item in deployment.previous),
+    )

@@ -1,9 +1,9 @@
 """Applies the settings and `--server` to the findings."""
 
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.findings import SEVERITY_RANKS
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.document import Document
-from hermes_mcp_lint.engine.unmasked_finding import UnmaskedFinding
+from hermes_mcp_lint.engine.merging import UnmaskedFinding
 from hermes_mcp_lint.rules.rule import Rule
 from hermes_mcp_lint.settings.options import Settings
 
@@ -16,16 +16,16 @@ def get_selected_rules(settings: Settings, rules: list[Rule]) -> set[str]:
     return selected_rules.union(settings.extend_select).difference(settings.ignore)
 
 
-def apply_settings(context: RuleContext, findings: list[UnmaskedFinding], rules: list[Rule]) -> list[UnmaskedFinding]:
+def apply_settings(deployment: Deployment, findings: list[UnmaskedFinding], rules: list[Rule]) -> list[UnmaskedFinding]:
     """Filter `findings`, override their severities and sort them: the config's first, then each side file's.
 
     A defect in text that several servers share through an anchor, or that violates several policies, is reported
     once, at its highest severity.
     """
-    sources = context.settings.list_sources()
+    sources = deployment.settings.list_sources()
     enabled_rules = {
         (index, document): get_selected_rules(sources[index], rules)
-        - sources[index].list_ignored_rules(_get_path(context, document))
+        - sources[index].list_ignored_rules(_get_path(deployment, document))
         for index, document in {(finding.settings_index, finding.document) for finding in findings}
     }
     enabled_findings = []
@@ -33,10 +33,10 @@ def apply_settings(context: RuleContext, findings: list[UnmaskedFinding], rules:
         settings = sources[finding.settings_index]
         if finding.rule not in enabled_rules[finding.settings_index, finding.document]:
             continue
-        if settings.is_ignored_on_server(finding.rule, finding.server) or not _is_in_scope(context, finding):
+        if settings.is_ignored_on_server(finding.rule, finding.server) or not _is_in_scope(deployment, finding):
             continue
         severity = settings.severity.get(finding.rule, finding.severity)
-        fail_level = context.settings.fail_level
+        fail_level = deployment.settings.fail_level
         # What fails at the `fail-level` of an enclosing policy also fails at a nested one.
         if SEVERITY_RANKS[settings.fail_level] <= SEVERITY_RANKS[severity] < SEVERITY_RANKS[fail_level]:
             severity = fail_level
@@ -48,7 +48,7 @@ def apply_settings(context: RuleContext, findings: list[UnmaskedFinding], rules:
         )
     return sorted(
         distinct_findings.values(),
-        key=lambda finding: (finding.document is not context.document, finding.document.source.name, finding.span),
+        key=lambda finding: (finding.document is not deployment.document, finding.document.source.name, finding.span),
     )
 
 
@@ -56,11 +56,11 @@ def _get_severity_order(finding: UnmaskedFinding) -> int:
     return -SEVERITY_RANKS[finding.severity]
 
 
-def _get_path(context: RuleContext, document: Document) -> str:
-    if document is context.document and context.path:
-        return context.path
+def _get_path(deployment: Deployment, document: Document) -> str:
+    if document is deployment.document and deployment.path:
+        return deployment.path
     return document.source.name
 
 
-def _is_in_scope(context: RuleContext, finding: UnmaskedFinding) -> bool:
-    return finding.server is None or finding.affects_all_servers or context.is_server_selected(finding.server)
+def _is_in_scope(deployment: Deployment, finding: UnmaskedFinding) -> bool:
+    return finding.server is None or finding.affects_all_servers or deployment.is_server_selected(finding.server)

@@ -6,14 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.text import format_suggestion
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.nodes import KeyPath, Mapping, Node, Scalar, Sequence, walk_nodes
 from hermes_mcp_lint.document.source import Span
-from hermes_mcp_lint.engine.unmasked_finding import UnmaskedFinding
-from hermes_mcp_lint.patches.suggestions import ReplaceText, SuggestedFix, suggest_unsafe_fix
+from hermes_mcp_lint.engine.merging import UnmaskedFinding
 from hermes_mcp_lint.rules import get_rules
+from hermes_mcp_lint.rules.patches import ReplaceText, SuggestedFix, suggest_unsafe_fix
 
 _DIRECTIVE = re.compile(r"#\s*hermes-mcp-lint:\s*(?:ignore\s*\[([^\]#]*)\]|\S*)")
 _WIDENING_RULES = ("access-widened", "allowlist-removed")
@@ -38,7 +38,7 @@ def format_ignore_comment(rule: str) -> str:
 
 
 def apply_ignore_comments(
-    context: RuleContext, document: Document, findings: list[UnmaskedFinding], selected_rules: set[str]
+    deployment: Deployment, document: Document, findings: list[UnmaskedFinding], selected_rules: set[str]
 ) -> list[UnmaskedFinding]:
     """Return the `findings` that no comment in `document` suppresses, and one for each unused comment."""
     offsets_by_rule = defaultdict(list)
@@ -49,15 +49,15 @@ def apply_ignore_comments(
     expired: set[tuple[Document, str, int]] = set()
     unused_findings = []
     # A side file can be shared with other configs, for which its comments may be needed.
-    reports_unused = document is context.document
+    reports_unused = document is deployment.document
     directives = list(_iterate_directives(document))
-    expired_directives = _find_expired_directives(context, document, directives)
+    expired_directives = _find_expired_directives(deployment, document, directives)
     for directive in directives:
         offsets = offsets_by_rule[directive.rule]
         matches = offsets[bisect_left(offsets, directive.scope.start) : bisect_right(offsets, directive.scope.end)]
         covered = expired if directive in expired_directives else suppressed
         covered.update((document, directive.rule, offset) for offset in matches)
-        if reports_unused and not matches and (unused := _report_unused(context, directive, selected_rules)):
+        if reports_unused and not matches and (unused := _report_unused(deployment, directive, selected_rules)):
             unused_findings.append(unused)
     remaining = [
         item._replace(help=_EXPIRED_HELP) if key in expired else item
@@ -67,15 +67,17 @@ def apply_ignore_comments(
     return remaining + unused_findings
 
 
-def _find_expired_directives(context: RuleContext, document: Document, directives: list[_Directive]) -> set[_Directive]:
+def _find_expired_directives(
+    deployment: Deployment, document: Document, directives: list[_Directive]
+) -> set[_Directive]:
     """Return the directives for widenings that the `--since` revision already had, with the same reason."""
     directives = [directive for directive in directives if directive.rule in _WIDENING_RULES]
-    if not (directives and context.previous):
+    if not (directives and deployment.previous):
         return set()
     paths = _map_line_paths(document)
     current_paths = {path for line_paths in paths.values() for path in line_paths}
     earlier_keys: set[tuple[str, str, KeyPath | None]] = set()
-    for earlier_document in _list_earlier_documents(context, document):
+    for earlier_document in _list_earlier_documents(deployment, document):
         earlier_paths = _map_line_paths(earlier_document)
         for directive in _iterate_directives(earlier_document):
             path = earlier_paths.get(directive.scope.start, [()])[0]
@@ -89,10 +91,10 @@ def _find_expired_directives(context: RuleContext, document: Document, directive
     }
 
 
-def _list_earlier_documents(context: RuleContext, document: Document) -> list[Document]:
-    if document is context.document:
-        return [previous.document for previous in context.previous or ()]
-    return [item for previous in context.previous or () for item in previous.list_documents()[1:]]
+def _list_earlier_documents(deployment: Deployment, document: Document) -> list[Document]:
+    if document is deployment.document:
+        return [previous.document for previous in deployment.previous or ()]
+    return [item for previous in deployment.previous or () for item in previous.list_documents()[1:]]
 
 
 def _map_line_paths(document: Document) -> dict[int, list[KeyPath]]:
@@ -157,8 +159,8 @@ def _iterate_code_lines(document: Document, offset: int) -> Iterator[_CodeLine]:
         offset = document.source.get_next_line(offset)
 
 
-def _report_unused(context: RuleContext, directive: _Directive, selected_rules: set[str]) -> UnmaskedFinding | None:
-    document = context.document
+def _report_unused(deployment: Deployment, directive: _Directive, selected_rules: set[str]) -> UnmaskedFinding | None:
+    document = deployment.document
     rule = get_rules().get(directive.rule)
     fixes: tuple[SuggestedFix, ...] = ()
     if not directive.rule:
@@ -167,7 +169,7 @@ def _report_unused(context: RuleContext, directive: _Directive, selected_rules: 
     elif rule is None:
         message = f"there is no rule `{directive.rule}`{format_suggestion(directive.rule, get_rules())}"
         help_text = "`hermes-mcp-lint explain` lists the rules"
-    elif rule.requirement or rule.name not in selected_rules or document.root is None or context.is_partial:
+    elif rule.requirement or rule.name not in selected_rules or document.root is None or deployment.is_partial:
         return None  # The finding may occur in a run with other inputs.
     else:
         message = f"there is no `{rule.name}` finding here to ignore"

@@ -1,5 +1,6 @@
 """The names under which Hermes registers a server's tools."""
 
+import hashlib
 import re
 from collections import defaultdict
 
@@ -28,8 +29,6 @@ def build_full_name(server: object, tool: str, version: VersionTracker) -> str:
 def build_registered_name(server: object, tool: str, version: VersionTracker) -> str:
     name = build_full_name(server, tool, version)
     if len(name) > MAX_NAME_LENGTH and version.resolve_change(changes.NAMES_CLAMPED):
-        import hashlib
-
         return f"{name[:55]}_{hashlib.sha256(name.encode()).hexdigest()[:8]}"
     return name
 

@@ -2,19 +2,17 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from hermes_mcp_lint.document.nodes import KeyPath, Node
 from hermes_mcp_lint.hermes import changes, naming
 from hermes_mcp_lint.hermes.defects import ServerDefect, coerce_mapping, find_defects
 from hermes_mcp_lint.hermes.filters import ToolFilter, ToolNameIndex
+from hermes_mcp_lint.hermes.launchers import Launch, parse_launch
 from hermes_mcp_lint.hermes.schema import Schema, get_server_schema
 from hermes_mcp_lint.hermes.screening import SecurityMatch, find_security_match
 from hermes_mcp_lint.hermes.variables import Lookup, expand_variables
 from hermes_mcp_lint.hermes.versions import VersionTracker, get_key_introduction
-
-if TYPE_CHECKING:
-    from hermes_mcp_lint.hermes.launchers import Launch
 
 BOOL_LIKE_WORDS = {"true": True, "1": True, "yes": True, "on": True} | {
     "false": False,
@@ -138,7 +136,6 @@ class Server:
         command = self.effective_config.get("command")
         if not isinstance(command, str) or not command.strip():
             return None
-        from hermes_mcp_lint.hermes.launchers import parse_launch
 
         return parse_launch(command, self.arguments)
 

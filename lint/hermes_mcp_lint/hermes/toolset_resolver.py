@@ -1,5 +1,7 @@
 """Resolves toolset lists to servers in Hermes's two steps: select toolset names, then expand each name."""
 
+import ast
+import warnings
 from collections.abc import Set
 from typing import Any
 
@@ -15,8 +17,6 @@ def _parse_list_literal(text: str) -> set[str] | None:
     """Return the items of `text` if it is a Python list literal."""
     if not text.strip().startswith("["):
         return None
-    import ast
-    import warnings
 
     try:
         with warnings.catch_warnings(action="ignore"):  # An invalid escape sequence emits a SyntaxWarning.

@@ -1,17 +1,16 @@
 """Resolves and reads the TLS files of an entry as Hermes does."""
 
+import binascii
 import os
 import re
+import ssl
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from hermes_mcp_lint.core.files import MEGABYTE, read_bytes
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.server import Server
-
-if TYPE_CHECKING:
-    import ssl
 
 _PEM_CERTIFICATE = rb"-----BEGIN (?:TRUSTED )?CERTIFICATE-----([A-Za-z0-9+/=\s]+)-----END"
 _DER_TIME = rb"(?:\x17\x0d(\d{12})|\x18\x0f(\d{14}))Z"
@@ -66,7 +65,6 @@ def read_pem(location: str) -> bytes:
 
 def parse_expiry_dates(pem: bytes) -> list[datetime]:
     """Return the `notAfter` time of each certificate in `pem`, which is its second DER time value."""
-    import binascii
 
     dates = []
     for body in re.findall(_PEM_CERTIFICATE, pem):

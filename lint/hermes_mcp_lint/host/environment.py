@@ -2,17 +2,15 @@
 
 import os
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.files import read_bytes
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.source import Source
 from hermes_mcp_lint.host import home
+from hermes_mcp_lint.host.dotenv_file import DotenvFile, parse_dotenv
 from hermes_mcp_lint.host.file_tree import FileTree
-
-if TYPE_CHECKING:
-    from hermes_mcp_lint.host.dotenv_file import DotenvFile
 
 OTHER_MACHINE_HELP = "if the config is for another machine, pass --no-host"
 ASCII_ONLY_SUFFIXES = ("_TOKEN", "_SECRET", "_KEY")
@@ -140,12 +138,9 @@ class Host:
             content = self.tree.read_file(path)
             if not content:
                 return None
-            from hermes_mcp_lint.host.dotenv_file import parse_dotenv
 
             return parse_dotenv(path, content)
         except CannotCheck as error:
-            from hermes_mcp_lint.host.dotenv_file import DotenvFile
-
             return DotenvFile(path, [], error=str(error))
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.files import MEGABYTE, describe_error, read_bytes
+from hermes_mcp_lint.git.command import find_root
 from hermes_mcp_lint.host.home import find_home
 
 type FileSignature = tuple[int, ...] | None
@@ -40,7 +41,6 @@ class RepositoryBoundary(NamedTuple):
             return False
         if self.host is None and find_home(self.config_path):
             return False
-        from hermes_mcp_lint.host.git import find_root
 
         root = find_root(config_directory)
         if root is None or is_inside_directory(real_path, root):

@@ -6,9 +6,11 @@ import re
 import shutil
 from collections.abc import Iterator
 from typing import Any
+from urllib.request import url2pathname
 
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.files import read_json
+from hermes_mcp_lint.git.command import run_git
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.versions import Target, parse_target
 from hermes_mcp_lint.host.home import get_checkout_directory
@@ -79,7 +81,6 @@ def _find_version_candidates(home: str) -> Iterator[tuple[Any, bool]]:
 
 def _parse_file_url(url: str) -> str:
     """Return the local path of a percent-encoded `file:` URL, or "" if `url` is not one."""
-    from urllib.request import url2pathname
 
     try:
         return url2pathname(url, require_scheme=True)
@@ -119,8 +120,6 @@ def _read_checkout_versions(directory: str) -> Iterator[tuple[Any, bool]]:
     head = None
     tags = []
     if os.path.exists(os.path.join(directory, ".git")):
-        from hermes_mcp_lint.host.git import run_git
-
         head = (run_git(directory, "rev-parse", "HEAD") or b"").decode().strip()
         tag_output = run_git(directory, "tag", "--merged", "HEAD", "--sort=-version:refname") or b""
         tags = re.findall(r"(?m)^v\d{1,3}\.\d+\.\d+$", tag_output.decode(errors="replace"))

@@ -2,11 +2,13 @@
 
 import glob
 import os
+import plistlib
 import re
 import shlex
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
+from xml.parsers.expat import ExpatError
 
 from hermes_mcp_lint.host import home
 from hermes_mcp_lint.host.environment import Host
@@ -55,8 +57,6 @@ def _read_launch_agent(path: str) -> GatewayService | None:
     text = read_optional_text(path)
     if not text:
         return None
-    import plistlib
-    from xml.parsers.expat import ExpatError
 
     with suppress(ValueError, ExpatError, IndexError, AttributeError):
         match plistlib.loads(text.encode()):

@@ -2,17 +2,16 @@
 
 import os
 import re
+import tomllib
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hermes_mcp_lint.host import home
+from hermes_mcp_lint.host.dotenv_file import DotenvFile
 from hermes_mcp_lint.host.environment import Host, read_config
 from hermes_mcp_lint.host.profile_index import find_defining_profile
 from hermes_mcp_lint.host.text_files import read_optional_text
-
-if TYPE_CHECKING:
-    from hermes_mcp_lint.host.dotenv_file import DotenvFile
 
 _SERVER_FILE_NAME = (
     r"(?i)(?:\.?mcp(?:[_.-]?(?:servers?|config|settings))?|(?:claude_desktop_|cli-)?config|settings|hermes)"
@@ -41,7 +40,6 @@ def iterate_unread_server_files(directory: str) -> Iterator[tuple[str, list[str]
 
 
 def _read_toml(path: str) -> dict[str, Any]:
-    import tomllib
 
     try:
         return tomllib.loads(read_optional_text(path))

@@ -7,16 +7,16 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 from pygls.workspace import PositionCodec
 
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.check.config_file import ConfigFile
+from hermes_mcp_lint.check.discovery import is_hermes_path
+from hermes_mcp_lint.check.loader import LoadOptions, load_file, resolve_managed_directory
+from hermes_mcp_lint.check.settings_lookup import load_settings
 from hermes_mcp_lint.core.errors import CannotCheck, UnrenderedTemplate, collect_errors
 from hermes_mcp_lint.core.files import enforce_size_limit
 from hermes_mcp_lint.core.findings import Region
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.source import Source
 from hermes_mcp_lint.host.file_tree import FileSignature, get_file_signature
-from hermes_mcp_lint.linter.config_file import ConfigFile
-from hermes_mcp_lint.linter.discovery import is_hermes_path
-from hermes_mcp_lint.linter.loader import LoadOptions, load_file, resolve_managed_directory
-from hermes_mcp_lint.linter.settings_lookup import load_settings
 from hermes_mcp_lint.settings.options import Settings
 from hermes_mcp_lint.settings.settings_file import iterate_settings_paths
 
@@ -68,15 +68,15 @@ class Buffer:
             list(file.iterate_findings(with_fixes=False))  # Raises now if the findings exceed the limit.
         finally:
             self._signatures |= file.tree.signatures
-        return file if file.contexts else None
+        return file if file.deployments else None
 
     def have_watched_files_changed(self) -> bool:
         return any(get_file_signature(path) != signature for path, signature in self._signatures.items())
 
-    def find_context(self, offset: int) -> RuleContext | None:
-        for context in self.file.contexts if self.file else ():
-            if 0 <= offset - context.document.base <= len(context.document.text):
-                return context
+    def find_deployment(self, offset: int) -> Deployment | None:
+        for deployment in self.file.deployments if self.file else ():
+            if 0 <= offset - deployment.document.base <= len(deployment.document.text):
+                return deployment
         return None
 
     def _get_position(self, source: Source, offset: int) -> types.Position:

@@ -5,11 +5,11 @@ import re
 
 from lsprotocol import types
 
+from hermes_mcp_lint.fix.editor import render_value
 from hermes_mcp_lint.hermes.schema import Schema, get_schema_at, get_supported_keys
 from hermes_mcp_lint.hermes.server_entries import SECTION
 from hermes_mcp_lint.lsp.buffer import Buffer
 from hermes_mcp_lint.lsp.hover import FILTER_PATHS, MAX_DESCRIPTION_LENGTH, describe_key
-from hermes_mcp_lint.patches.editor import render_value
 from hermes_mcp_lint.tool_lists.tool_list import ToolList
 
 _KEY = r"""(?:"([^"]*)"|'([^']*)'|([^\s"'#,:\[\]{}][^#,\[\]{}]*?))[ \t]*:(?=\s|$|(?<=["']:))"""
@@ -78,7 +78,7 @@ class _CursorContext:
 
 def compute_completions(buffer: Buffer, offset: int) -> list[types.CompletionItem]:
     """Return the keys, values or tool names that can replace the word ending at `offset`."""
-    config = buffer.find_context(offset)
+    config = buffer.find_deployment(offset)
     text = buffer.source.text
     line_prefix = text[max(buffer.source.get_line(offset).start, offset - _MAX_PREFIX_LENGTH) : offset]
     if config is None or re.search(r"(?<!\S)#", line_prefix):
@@ -87,17 +87,17 @@ def compute_completions(buffer: Buffer, offset: int) -> list[types.CompletionIte
     word_start = offset - len(word[0].removeprefix("-") if word else "")
     is_quoted = text[word_start - 1 : word_start] in ("'", '"')
     scalar_start = word_start - 1 if is_quoted else word_start
-    context = _CursorContext(config.document.text[: scalar_start - config.document.base])
-    if context.key_path[:1] != (SECTION,) or len(context.key_path) == 1:
+    deployment = _CursorContext(config.document.text[: scalar_start - config.document.base])
+    if deployment.key_path[:1] != (SECTION,) or len(deployment.key_path) == 1:
         return []
 
     edit_range = buffer.get_range(word_start, offset)
-    entry_path = context.key_path[2:]
+    entry_path = deployment.key_path[2:]
     if entry_path in FILTER_PATHS:
-        tool_list = config.snapshot.get(context.key_path[1])
-        return _complete_tool_names(tool_list, context, edit_range, is_quoted=is_quoted) if tool_list else []
+        tool_list = config.snapshot.get(deployment.key_path[1])
+        return _complete_tool_names(tool_list, deployment, edit_range, is_quoted=is_quoted) if tool_list else []
     schema = get_schema_at(entry_path) or {}
-    if context.expects_key:
+    if deployment.expects_key:
         return _complete_keys(schema, edit_range, is_quoted=is_quoted)
     return [
         types.CompletionItem(value, kind=types.CompletionItemKind.Value, text_edit=types.TextEdit(edit_range, value))
@@ -106,9 +106,9 @@ def compute_completions(buffer: Buffer, offset: int) -> list[types.CompletionIte
 
 
 def _complete_tool_names(
-    tool_list: ToolList, context: _CursorContext, edit_range: types.Range, *, is_quoted: bool
+    tool_list: ToolList, deployment: _CursorContext, edit_range: types.Range, *, is_quoted: bool
 ) -> list[types.CompletionItem]:
-    item_prefix = "- " if context.expects_key and not context.is_in_sequence else ""
+    item_prefix = "- " if deployment.expects_key and not deployment.is_in_sequence else ""
     return [
         types.CompletionItem(
             tool.name,

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from lsprotocol import types
 
+from hermes_mcp_lint.check.config_file import ConfigFile
 from hermes_mcp_lint.core.escaping import escape_terminal_text
 from hermes_mcp_lint.core.findings import Finding, Related
 from hermes_mcp_lint.document.source import Span
-from hermes_mcp_lint.engine.unmasked_finding import UnmaskedFinding
+from hermes_mcp_lint.engine.merging import UnmaskedFinding
 from hermes_mcp_lint.hermes.server_entries import SECTION
-from hermes_mcp_lint.linter.config_file import ConfigFile
 from hermes_mcp_lint.lsp.buffer import Buffer
 
 SOURCE = "hermes-mcp-lint"
@@ -64,5 +64,7 @@ def build_diagnostic(buffer: Buffer, file: ConfigFile, unmasked: UnmaskedFinding
 
 def _find_config_span(file: ConfigFile, finding: UnmaskedFinding) -> Span:
     """Return the key of the finding's server in the config, else `mcp_servers`, else the start of the config."""
-    context = next((context for context in file.contexts if finding.document in context.list_documents()), None)
-    return (context or file.contexts[0]).document.get_span((SECTION, finding.server), on_key=True)
+    deployment = next(
+        (deployment for deployment in file.deployments if finding.document in deployment.list_documents()), None
+    )
+    return (deployment or file.deployments[0]).document.get_span((SECTION, finding.server), on_key=True)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from hermes_mcp_lint.access.server_views import build_server_views, map_platforms
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.check.config_file import ConfigFile
 from hermes_mcp_lint.core.escaping import escape_terminal_text, format_markdown_code
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath, Mapping, Node, Scalar
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.filters import is_glob
@@ -16,9 +16,9 @@ from hermes_mcp_lint.hermes.schema import Schema, get_schema_at
 from hermes_mcp_lint.hermes.server_entries import SECTION, ServerEntry
 from hermes_mcp_lint.hermes.variables import expand_variables
 from hermes_mcp_lint.hermes.versions import OLDEST
-from hermes_mcp_lint.linter.config_file import ConfigFile
 from hermes_mcp_lint.lsp.buffer import Buffer
-from hermes_mcp_lint.reporters.tools import render_tools_markdown, render_tools_text
+from hermes_mcp_lint.report.server_views import build_server_views, map_platforms
+from hermes_mcp_lint.report.tools import render_tools_markdown, render_tools_text
 
 FILTER_PATHS = (("tools", "include"), ("tools", "exclude"))
 MAX_DESCRIPTION_LENGTH = 500
@@ -33,13 +33,13 @@ class _HoverTarget(NamedTuple):
 
 def compute_hover(buffer: Buffer, offset: int, markup_kind: types.MarkupKind) -> types.Hover | None:
     """Return the hover for the scalar at `offset`, formatted as `markup_kind`."""
-    context = buffer.find_context(offset)
-    if not (buffer.file and context and context.document.root):
+    deployment = buffer.find_deployment(offset)
+    if not (buffer.file and deployment and deployment.document.root):
         return None
-    target = _find_target(context.document.root, offset, ())
+    target = _find_target(deployment.document.root, offset, ())
     if target is None:
         return None
-    text = _describe_target(buffer.file, context, target, markup_kind)
+    text = _describe_target(buffer.file, deployment, target, markup_kind)
     if not text:
         return None
     return types.Hover(types.MarkupContent(markup_kind, text), buffer.get_range(target.node.start, target.node.end))
@@ -69,18 +69,18 @@ def _find_target(node: Node, offset: int, path: KeyPath) -> _HoverTarget | None:
 
 
 def _describe_target(
-    file: ConfigFile, context: RuleContext, target: _HoverTarget, markup_kind: types.MarkupKind
+    file: ConfigFile, deployment: Deployment, target: _HoverTarget, markup_kind: types.MarkupKind
 ) -> str | None:
     is_in_entry = len(target.path) > 1 and target.path[0] == SECTION
-    entry = context.loaded_entries.get(target.path[1]) if is_in_entry else None
+    entry = deployment.loaded_entries.get(target.path[1]) if is_in_entry else None
     if entry is None:
         return None
     entry_path = target.path[2:]
     if not target.is_key:
         is_filter_item = entry_path[:2] in FILTER_PATHS
-        return _describe_matches(file, context, entry, target.node.text, markup_kind) if is_filter_item else None
+        return _describe_matches(file, deployment, entry, target.node.text, markup_kind) if is_filter_item else None
     if not entry_path:
-        return _describe_server(file, context, entry, markup_kind)
+        return _describe_server(file, deployment, entry, markup_kind)
     schema = get_schema_at(entry_path) or {}
     if "description" not in schema:
         return None
@@ -88,22 +88,24 @@ def _describe_target(
     return f"{heading}\n\n{describe_key(schema)}"
 
 
-def _describe_server(file: ConfigFile, context: RuleContext, entry: ServerEntry, markup_kind: types.MarkupKind) -> str:
-    context = replace(context, selected_servers=(str(entry.name),))
+def _describe_server(
+    file: ConfigFile, deployment: Deployment, entry: ServerEntry, markup_kind: types.MarkupKind
+) -> str:
+    deployment = replace(deployment, selected_servers=(str(entry.name),))
     views = [
         view._replace(tools=view.tools[:_MAX_TOOLS_SHOWN])
-        for view in build_server_views(context, file.masker, map_platforms(context))
+        for view in build_server_views(deployment, file.masker, map_platforms(deployment))
     ]
     if markup_kind is types.MarkupKind.Markdown:
         return render_tools_markdown(views)
-    return render_tools_text(views, context.target.description)
+    return render_tools_text(views, deployment.target.description)
 
 
 def _describe_matches(
-    file: ConfigFile, context: RuleContext, entry: ServerEntry, pattern: str, markup_kind: types.MarkupKind
+    file: ConfigFile, deployment: Deployment, entry: ServerEntry, pattern: str, markup_kind: types.MarkupKind
 ) -> str:
-    server = context.build_server(entry, context.target.track_newest())
-    tool_list = context.get_tool_list(server) if server else None
+    server = deployment.build_server(entry, deployment.target.track_newest())
+    tool_list = deployment.get_tool_list(server) if server else None
     if server is None or tool_list is None:
         return "The server's tool list is unknown; run `hermes-mcp-lint snapshot` to save it."
     expanded_pattern = str(expand_variables(pattern, server.lookup, server.version))

@@ -3,13 +3,13 @@
 from functools import cache
 from operator import attrgetter
 
-from hermes_mcp_lint.context.rule_context import RuleContext
-from hermes_mcp_lint.rules import commands, deployment, filters, keys, network, syntax, values
+from hermes_mcp_lint.deployment import Deployment
+from hermes_mcp_lint.rules import commands, filters, keys, network, syntax, toolsets, values
 from hermes_mcp_lint.rules.rule import Rule
 
 _GENERAL_RULES = (
     *commands.RULES,
-    *deployment.RULES,
+    *toolsets.RULES,
     *filters.RULES,
     *keys.RULES,
     *network.RULES,
@@ -24,29 +24,29 @@ def get_rules() -> dict[str, Rule]:
     return {rule.name: rule for rule in list_applicable_rules(None)}
 
 
-def list_applicable_rules(context: RuleContext | None) -> list[Rule]:
-    """Return the rules whose inputs `context` has, sorted by name; for None, all rules.
+def list_applicable_rules(deployment: Deployment | None) -> list[Rule]:
+    """Return the rules whose inputs `deployment` has, sorted by name; for None, all rules.
 
     A subpackage is imported only if it applies, which shortens both start-up and the check of each server.
     """
     rules = list(_GENERAL_RULES)
-    if context is None or context.previous is not None:
+    if deployment is None or deployment.previous is not None:
         from hermes_mcp_lint.rules import access
 
         rules += access.RULES
-    if context is None or context.snapshot or context.connection_results:
+    if deployment is None or deployment.snapshot or deployment.connection_results:
         from hermes_mcp_lint.rules import connection
 
         rules += connection.RULES
-    if context is None or context.host.runs_hermes or context.host.dotenv:
+    if deployment is None or deployment.host.runs_hermes or deployment.host.dotenv:
         from hermes_mcp_lint.rules import environment
 
         rules += environment.RULES
-    if context is None or context.settings.has_policy:
+    if deployment is None or deployment.settings.has_policy:
         from hermes_mcp_lint.rules import policy
 
         rules += policy.RULES
-    if context is None or context.list_documents() != [context.document]:
+    if deployment is None or deployment.list_documents() != [deployment.document]:
         from hermes_mcp_lint.rules import side_files
 
         rules += side_files.RULES

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.versions import VersionTracker
-from hermes_mcp_lint.masking.patterns import is_credential_name
+from hermes_mcp_lint.secrets.patterns import is_credential_name
 
 _GENERIC_WORDS = frozenset("ACCESS API APIKEY AUTH INTEGRATION KEY MCP PAT PERSONAL SEARCH SECRET TOKEN".split())
 _URL_CREDENTIAL = r"(?i)@|[?&][^=&]{0,50}(?:key|token|secret|auth|sig|pass|code|jwt|config|\$\{)"
@@ -29,9 +29,9 @@ def may_contain_credential(url: str) -> bool:
     return bool(re.search(_URL_CREDENTIAL, url))
 
 
-def list_secret_sources(context: RuleContext, version: VersionTracker) -> list[str]:
+def list_secret_sources(deployment: Deployment, version: VersionTracker) -> list[str]:
     """Return the key paths of the enabled sources in `secrets`, whose variables are known only at run time."""
-    sources = context.get_value(("secrets",), version)
+    sources = deployment.get_value(("secrets",), version)
     if not isinstance(sources, dict):
         return []
     return [f"secrets.{name}" for name, source in sources.items() if isinstance(source, dict) and source.get("enabled")]

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.masking.patterns import is_placeholder
 from hermes_mcp_lint.rules.rule import Problems
+from hermes_mcp_lint.secrets.patterns import is_placeholder
 
-type ServerCheck = Callable[[Server, RuleContext], Problems]
+type ServerCheck = Callable[[Server, Deployment], Problems]
 
 _ALTERNATIVE_COMMENT = r"(?i)#[^\n]{0,200}?\b(?:or|either|alternatively)\b"
 _TYPE_DESCRIPTION = (
@@ -19,9 +19,9 @@ _TYPE_DESCRIPTION = (
 )
 
 
-def is_snippet(context: RuleContext) -> bool:
+def is_snippet(deployment: Deployment) -> bool:
     """Return whether the config is a Markdown code block, which may show only a part of an entry."""
-    return context.document.kind == "snippet"
+    return deployment.document.kind == "snippet"
 
 
 def is_placeholder_value(value: Any) -> bool:
@@ -36,15 +36,15 @@ def is_type_description(value: Any) -> bool:
     return isinstance(value, str) and bool(re.fullmatch(_TYPE_DESCRIPTION, value))
 
 
-def is_key_overview(server: Server, context: RuleContext) -> bool:
+def is_key_overview(server: Server, deployment: Deployment) -> bool:
     """Return whether `server` is a Markdown snippet that lists `command` and `url` as alternatives."""
-    if not (is_snippet(context) and server.is_http and "command" in server.raw):
+    if not (is_snippet(deployment) and server.is_http and "command" in server.raw):
         return False
     values = (server.name, server.raw["command"], server.raw["url"])
     if any(is_placeholder_value(value) or is_type_description(value) for value in values):
         return True
-    source = context.document.source
-    spans = [context.document.get_span((*server.path, key), on_key=True) for key in ("command", "url")]
+    source = deployment.document.source
+    spans = [deployment.document.get_span((*server.path, key), on_key=True) for key in ("command", "url")]
     return bool(re.search(_ALTERNATIVE_COMMENT, source.text[min(spans).start : source.get_line(max(spans).start).end]))
 
 
@@ -52,9 +52,9 @@ def downgrade_in_key_overview(check_server: ServerCheck) -> ServerCheck:
     """Make `check_server` report the problems of a key overview as info, without fixes."""
 
     @wraps(check_server)
-    def check_with_downgrade(server: Server, context: RuleContext) -> Problems:
-        is_overview = is_key_overview(server, context)
-        for problem in check_server(server, context):
+    def check_with_downgrade(server: Server, deployment: Deployment) -> Problems:
+        is_overview = is_key_overview(server, deployment)
+        for problem in check_server(server, deployment):
             if is_overview:
                 problem.severity = "info"
                 problem.fixes = ()

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator
 from enum import IntEnum, StrEnum, auto
 from typing import NamedTuple
 
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.findings import Severity
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.nodes import KeyPath, Node
 from hermes_mcp_lint.document.source import Span
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.versions import VersionTracker
-from hermes_mcp_lint.patches.suggestions import SuggestedFix
+from hermes_mcp_lint.rules.patches import SuggestedFix
 
 
 class Problem:
@@ -109,8 +109,8 @@ class Rule(NamedTuple):
     reason: str
     bad: str
     good: str
-    check_server: Callable[[Server, RuleContext], Problems] | None = None
-    check_file: Callable[[RuleContext, VersionTracker], Problems] | None = None
+    check_server: Callable[[Server, Deployment], Problems] | None = None
+    check_file: Callable[[Deployment, VersionTracker], Problems] | None = None
     precedence: Precedence = Precedence.GENERAL
     requirement: Requirement | None = None
     is_default: bool = True
@@ -134,8 +134,8 @@ class Rule(NamedTuple):
         return "mcp_servers:\n  files:\n" + "".join(f"    {line}\n" for line in text.splitlines())
 
 
-def find_node(server: Server, context: RuleContext, path: KeyPath) -> Node | None:
+def find_node(server: Server, deployment: Deployment, path: KeyPath) -> Node | None:
     """Return the node that decides the value at `path` in the entry of `server`."""
-    document, key_path = context.locate_value(server.path + path, server.version)
+    document, key_path = deployment.locate_value(server.path + path, server.version)
     location = document.find_node(key_path)
     return location.node if location else None

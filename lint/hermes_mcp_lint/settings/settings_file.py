@@ -1,6 +1,7 @@
 """Finds and parses the settings file."""
 
 import os
+import tomllib
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -113,7 +114,6 @@ def _decode_table(content: bytes, path: str) -> Any:
     is_pyproject = os.path.basename(path) == "pyproject.toml"
     if is_pyproject and "hermes-mcp-lint" not in text.replace("_", "-"):
         return None
-    import tomllib
 
     table = tomllib.loads(text)
     if not is_pyproject and "tool" not in table:

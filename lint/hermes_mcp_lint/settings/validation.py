@@ -7,6 +7,7 @@ from hermes_mcp_lint.core.findings import SEVERITY_RANKS
 from hermes_mcp_lint.core.text import format_suggestion
 from hermes_mcp_lint.hermes.versions import parse_target
 from hermes_mcp_lint.settings.options import Settings
+from hermes_mcp_lint.settings.policy import parse_policy
 
 type RuleNamesGetter = Callable[[], Collection[str]]
 """Called only if the settings name a rule, since it imports every rule."""
@@ -15,8 +16,6 @@ type RuleNamesGetter = Callable[[], Collection[str]]
 def validate_settings(settings: Settings, get_rule_names: RuleNamesGetter) -> None:
     """Raise `CannotCheck` for an unknown Hermes version, rule name or severity, or an invalid policy."""
     if settings.policy is not None:
-        from hermes_mcp_lint.settings.policy import parse_policy
-
         parse_policy(settings.policy)
     if settings.hermes_version is not None:
         parse_target(settings.hermes_version, "")

@@ -2,15 +2,20 @@
 
 import os
 from functools import cache
-from typing import TYPE_CHECKING
 
+from hermes_mcp_lint.hermes.filters import ToolNameIndex
+from hermes_mcp_lint.hermes.launchers import Package
 from hermes_mcp_lint.hermes.screening import get_program_name
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.urls import split_url
-
-if TYPE_CHECKING:
-    from hermes_mcp_lint.hermes.launchers import Package
-    from hermes_mcp_lint.tool_lists.catalog import Ecosystem, EndpointEntry, PackageEntry
+from hermes_mcp_lint.tool_lists.catalog import (
+    Ecosystem,
+    EndpointEntry,
+    PackageEntry,
+    find_endpoint_entry,
+    find_package_entry,
+    find_program_entry,
+)
 
 
 def find_catalog_entry(server: Server, *, ignore_version: bool = False) -> PackageEntry | EndpointEntry | None:
@@ -28,7 +33,6 @@ def find_url_entry(url: str) -> EndpointEntry | None:
     parts = split_url(url)
     if parts is None or not _is_indexed(parts.hostname or ""):
         return None
-    from hermes_mcp_lint.tool_lists.catalog import find_endpoint_entry
 
     return find_endpoint_entry(url.strip())
 
@@ -64,7 +68,6 @@ def find_entry_in_other_registry(package: Package, name: str) -> PackageEntry | 
 def _find_package(ecosystem: Ecosystem, name: str, version: str | None = None) -> PackageEntry | None:
     if not _is_indexed(name.removeprefix("docker.io/")):
         return None
-    from hermes_mcp_lint.tool_lists.catalog import find_package_entry
 
     return find_package_entry(ecosystem, name, version)
 
@@ -72,7 +75,6 @@ def _find_package(ecosystem: Ecosystem, name: str, version: str | None = None) -
 def _find_program(name: str) -> PackageEntry | None:
     if not _is_indexed(name):
         return None
-    from hermes_mcp_lint.tool_lists.catalog import find_program_entry
 
     return find_program_entry(name)
 
@@ -87,3 +89,9 @@ def _read_index_strings() -> frozenset[str]:
     """Return each string in the index, and the text between them. This is faster than decoding the JSON."""
     with open(os.path.join(os.path.dirname(__file__), "catalog", "index.json"), encoding="utf-8") as file:
         return frozenset(file.read().split('"'))
+
+
+def find_known_tools(server: Server) -> ToolNameIndex | None:
+    """Return the tool names that the catalog records for any version of `server`."""
+    entry = find_catalog_entry(server, ignore_version=True)
+    return ToolNameIndex(list(entry.tools.read_only_hints)) if entry and entry.tools else None

@@ -3,6 +3,7 @@
 Every pattern here is part of the format: changing one makes existing snapshots stale.
 """
 
+import hashlib
 import json
 import re
 from typing import Any, NamedTuple
@@ -57,7 +58,6 @@ class LegacyIdentity(NamedTuple):
 
 
 def compute_digest(value: Any) -> str:
-    import hashlib
 
     return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:16]
 

@@ -11,6 +11,7 @@ from hermes_mcp_lint.core.files import MEGABYTE
 from hermes_mcp_lint.hermes.naming import UTILITIES
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.tool_lists.identity import Identity, LegacyIdentity, compute_identity, normalize_entry
+from hermes_mcp_lint.tool_lists.legacy_identity import compute_legacy_identity
 from hermes_mcp_lint.tool_lists.tool_list import MAX_TOOLS, Tool, ToolList
 
 FORMAT_VERSION = 3
@@ -34,7 +35,6 @@ def list_changed_keys(tool_list: ToolList, server: Server) -> list[str]:
     if not isinstance(saved, LegacyIdentity):
         digests = zip(Identity._fields, saved, compute_identity(server), strict=True)
         return [key for key, saved_digest, digest in digests if saved_digest != digest]
-    from hermes_mcp_lint.tool_lists.legacy_identity import compute_legacy_identity
 
     # These formats depend on the YAML loader of the target version with which they were written.
     node = server.node if server.is_mapping else None

@@ -4,8 +4,8 @@ import pytest
 
 from helpers import STDIO, build_config, generate_token, lint_config, load_config_file, run_cli, write_file
 from hermes_mcp_lint import Settings
-from hermes_mcp_lint.linter.fixer import apply_fixes
-from hermes_mcp_lint.patches.editor import apply_edits
+from hermes_mcp_lint.fix.editor import apply_edits
+from hermes_mcp_lint.fix.loop import apply_fixes
 from hermes_mcp_lint.tool_lists.identity import compute_identity
 from hermes_mcp_lint.tool_lists.snapshot import serialize_snapshot
 from hermes_mcp_lint.tool_lists.tool_list import Tool, ToolList
@@ -18,8 +18,8 @@ TOKEN = generate_token(prefix="ghp_", length=36)
 
 def fix_config(text, **settings):
     """Return `text` after --fix, with a snapshot of `TOOLS` for the server `files`."""
-    (context,) = load_config_file(build_config(STDIO)).contexts
-    (server,) = context.list_servers(context.target.track_newest())
+    (deployment,) = load_config_file(build_config(STDIO)).deployments
+    (server,) = deployment.list_servers(deployment.target.track_newest())
     write_file(serialize_snapshot({"files": ToolList(TOOLS, (), compute_identity(server))}), "config.mcp-lock.json")
     settings = {"select": ("policy-violation",)} | settings
     return apply_fixes(load_config_file(text, Settings(**settings), "config.yaml"), unsafe=False)[0].source.text

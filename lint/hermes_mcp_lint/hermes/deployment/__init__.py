@@ -1,12 +1,13 @@
 """Merges the files of a Hermes deployment into the config that one version loads. Performs no I/O."""
 
 from hermes_mcp_lint.hermes.deployment.effective_config import EffectiveConfig, resolve_deployment
-from hermes_mcp_lint.hermes.deployment.inputs import DeploymentInputs, PluginFiles
 from hermes_mcp_lint.hermes.deployment.records import (
     CachedTools,
     CronJob,
+    DeploymentInputs,
     EffectiveEntry,
     EntryOrigin,
+    PluginFiles,
     ServerState,
     ServerStatus,
     SideFileDefect,

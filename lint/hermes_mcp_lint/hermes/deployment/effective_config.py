@@ -2,23 +2,27 @@
 
 from collections.abc import Iterable, Set
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.nodes import KeyPath, Mapping, Node
 from hermes_mcp_lint.hermes import changes, naming
-from hermes_mcp_lint.hermes.deployment.entries import collect_discarded_entries, collect_loaded_entries
-from hermes_mcp_lint.hermes.deployment.inputs import DeploymentInputs
+from hermes_mcp_lint.hermes.deployment.cron import read_cron_jobs
+from hermes_mcp_lint.hermes.deployment.json_files import SideFileError, parse_json_object
 from hermes_mcp_lint.hermes.deployment.layers import (
+    Layers,
     has_invalid_agent_section,
     is_decided_by_overlay,
     merge_layers,
     select_layers,
 )
 from hermes_mcp_lint.hermes.deployment.lazy import find_fingerprint_error, is_lazy, read_cached_tools
+from hermes_mcp_lint.hermes.deployment.platforms import PlatformResolver
+from hermes_mcp_lint.hermes.deployment.plugins import PluginServer, load_plugin_servers
 from hermes_mcp_lint.hermes.deployment.records import (
     CachedTools,
     CronJob,
+    DeploymentInputs,
     EffectiveEntry,
     EntryOrigin,
     ServerState,
@@ -27,12 +31,11 @@ from hermes_mcp_lint.hermes.deployment.records import (
 )
 from hermes_mcp_lint.hermes.filters import ToolNameIndex
 from hermes_mcp_lint.hermes.server import BOOL_LIKE_WORDS, Server
-from hermes_mcp_lint.hermes.server_entries import SECTION
+from hermes_mcp_lint.hermes.server_entries import SECTION, find_entries, find_misplacements
+from hermes_mcp_lint.hermes.toolset_resolver import ToolsetResolver
+from hermes_mcp_lint.hermes.toolsets import parse_toolset_names
 from hermes_mcp_lint.hermes.variables import Lookup, expand_config_value
 from hermes_mcp_lint.hermes.versions import VersionTracker
-
-if TYPE_CHECKING:
-    from hermes_mcp_lint.hermes.deployment.plugins import PluginServer
 
 
 def resolve_deployment(inputs: DeploymentInputs, version: VersionTracker) -> EffectiveConfig:
@@ -72,8 +75,6 @@ class EffectiveConfig:
             self.entries |= collect_discarded_entries(inputs, self.entries)
         self.cron_jobs: list[CronJob] = []
         if inputs.cron_jobs:
-            from hermes_mcp_lint.hermes.deployment.cron import read_cron_jobs
-
             self.cron_jobs, cron_defects = read_cron_jobs(inputs.cron_jobs)
             self.defects += cron_defects
         self.lazy_crash_paths = self._find_lazy_crashes(version)
@@ -88,8 +89,6 @@ class EffectiveConfig:
         return BOOL_LIKE_WORDS.get((self._lookup(variable) or "").strip().lower(), False)
 
     def _add_plugin_entries(self, version: VersionTracker) -> None:
-        from hermes_mcp_lint.hermes.deployment.plugins import load_plugin_servers
-        from hermes_mcp_lint.hermes.toolsets import parse_toolset_names
 
         enabled = parse_toolset_names(self.get_value(("plugins", "enabled"), version))
         disabled = parse_toolset_names(self.get_value(("plugins", "disabled"), version))
@@ -195,7 +194,6 @@ class EffectiveConfig:
         """The records of the schema cache by server name. Hermes treats a malformed cache as empty."""
         if self.inputs.schema_cache is None:
             return {}
-        from hermes_mcp_lint.hermes.deployment.json_files import SideFileError, parse_json_object
 
         try:
             return parse_json_object(self.inputs.schema_cache)
@@ -224,8 +222,6 @@ class EffectiveConfig:
         `cron:<job name>`. An enabled server is included even if it fails: see `get_server_status`.
         `empty_servers` names the servers known to register no tool: `mcp-a` is reachable only if `a` has none.
         """
-        from hermes_mcp_lint.hermes.deployment.platforms import PlatformResolver
-        from hermes_mcp_lint.hermes.toolset_resolver import ToolsetResolver
 
         servers = [server for server in self.list_servers(version) if not self.is_discarded(server)]
         settings = {key: self.get_value((key,), version) for key in ("platform_toolsets", "agent", "cron")}
@@ -253,3 +249,37 @@ class EffectiveConfig:
 
 def _read_node(node: Node, version: VersionTracker) -> Any:
     return node.to_value(lambda: version.resolve_change(changes.RUAMEL))
+
+
+def _list_section_entries(root: Mapping | None, origin: EntryOrigin) -> dict[Any, EffectiveEntry]:
+    """Return the entries of `mcp_servers` in `root`, except the keys that `misplaced-section` reports."""
+    if root is None or SECTION not in root.pairs:
+        return {}
+    section_root = Mapping([root.pairs[SECTION]])
+    return {
+        entry.name: EffectiveEntry(entry.name, entry.path, entry.node, origin)
+        for entry in find_entries(section_root, list(find_misplacements(section_root)))
+        if entry.is_loaded
+    }
+
+
+def collect_loaded_entries(inputs: DeploymentInputs, layers: Layers, root: Mapping) -> dict[Any, EffectiveEntry]:
+    """Return the entries of the merged `root`, except those that the overlay removes with a non-mapping value."""
+    base_origin = EntryOrigin.CONFIG if layers.base is inputs.config else EntryOrigin.BACKUP
+    loaded = _list_section_entries(root, base_origin)
+    if layers.overlay is None:
+        return loaded
+    for name, entry in list(loaded.items()):
+        if not is_decided_by_overlay(layers, entry.path):
+            continue
+        if not isinstance(entry.node, Mapping) and layers.base and layers.base.find_node(entry.path):
+            del loaded[name]
+        else:
+            loaded[name] = entry._replace(origin=EntryOrigin.MANAGED)
+    return loaded
+
+
+def collect_discarded_entries(inputs: DeploymentInputs, loaded: dict[Any, EffectiveEntry]) -> dict[Any, EffectiveEntry]:
+    """Return the entries of the discarded `inputs.config` whose names are not in `loaded`."""
+    discarded = _list_section_entries(inputs.config.root, EntryOrigin.CONFIG)
+    return {name: entry._replace(is_discarded=True) for name, entry in discarded.items() if name not in loaded}

@@ -9,6 +9,7 @@ from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.deployment import access_inputs
 from hermes_mcp_lint.hermes.deployment.access_inputs import WEBHOOK_ROUTES, Generic, Treatment
 from hermes_mcp_lint.hermes.deployment.effective_config import EffectiveConfig
+from hermes_mcp_lint.hermes.deployment.json_files import SideFileError, parse_json_object
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.server_entries import SECTION
 from hermes_mcp_lint.hermes.versions import VersionTracker
@@ -112,7 +113,6 @@ def _parse_subscriptions(document: Document | None) -> dict[str, Any]:
     """Hermes loads no route from a malformed file."""
     if document is None:
         return {}
-    from hermes_mcp_lint.hermes.deployment.json_files import SideFileError, parse_json_object
 
     try:
         return parse_json_object(document)

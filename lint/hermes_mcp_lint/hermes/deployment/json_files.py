@@ -1,11 +1,16 @@
 """Parses JSON side files. Values come from `json`; the `Document` supplies only positions."""
 
 import json
+import re
+from functools import cached_property
+from itertools import batched
 from typing import Any
 
+from hermes_mcp_lint.document.builder import MAX_DEPTH
 from hermes_mcp_lint.document.document import Document
-from hermes_mcp_lint.document.nodes import KeyPath
-from hermes_mcp_lint.document.source import Span
+from hermes_mcp_lint.document.nodes import Collection, KeyPath, Mapping, Node, Scalar, Sequence
+from hermes_mcp_lint.document.reader import ParseResult
+from hermes_mcp_lint.document.source import Source, Span
 from hermes_mcp_lint.hermes.deployment.records import SideFileDefect, SideFileKind
 
 
@@ -42,3 +47,84 @@ def parse_json_object(document: Document) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise SideFileError("the top-level value must be a JSON object")
     return value
+
+
+class JsonDocument(Document):
+    """A JSON file whose nodes are built on first use. `root` is None if the text is not a JSON object or array."""
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(source, parsed=ParseResult([], []))
+        del self.root  # Exposes the cached property.
+
+    @cached_property
+    def root(self) -> Mapping | None:  # type: ignore[override]
+        try:
+            node = _JsonNodeBuilder(self.text).build_root()
+        except ValueError, RecursionError:
+            return None
+        if isinstance(node, Sequence):
+            return _convert_to_mapping(node)
+        return node if isinstance(node, Mapping) else None
+
+    @cached_property
+    def comments(self) -> list[Span]:
+        return []
+
+    def _find_lookalike_flaw(self) -> None:
+        return None
+
+
+def _convert_to_mapping(sequence: Sequence) -> Mapping:
+    """Return a mapping from each index of `sequence` to its item, since the root of a document is a mapping."""
+    pairs = []
+    for index, item in enumerate(sequence.items):
+        key = Scalar("", None, item.start, item.start)
+        key.value = index
+        pairs.append((key, item))
+    mapping = Mapping(pairs)
+    mapping.start, mapping.end = sequence.start, sequence.end
+    mapping.is_flow = True
+    return mapping
+
+
+class _JsonNodeBuilder:
+    """Adds offsets to the values that `json` decodes. A collection deeper than `MAX_DEPTH` becomes one scalar."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._decoder = json.JSONDecoder(strict=False)
+        self._separators = re.compile(r"[\s,:]*")
+
+    def build_root(self) -> Node:
+        self._decoder.decode(self._text)  # The other methods require valid JSON.
+        return self._build_node(self._skip_separators(0), depth=0)
+
+    def _skip_separators(self, offset: int) -> int:
+        match = self._separators.match(self._text, offset)
+        assert match
+        return match.end()
+
+    def _build_node(self, start: int, depth: int) -> Node:
+        if self._text[start] not in "[{" or depth == MAX_DEPTH:
+            return self._build_scalar(start)
+        children = []
+        offset = self._skip_separators(start + 1)
+        while self._text[offset] not in "]}":
+            children.append(self._build_node(offset, depth + 1))
+            offset = self._skip_separators(children[-1].end)
+        collection: Collection = Sequence(children)
+        if self._text[start] == "{":
+            pairs = batched(children, 2, strict=True)
+            collection = Mapping([(key, value) for key, value in pairs if isinstance(key, Scalar)])
+        collection.start, collection.end = start, offset + 1
+        collection.is_flow = True
+        return collection
+
+    def _build_scalar(self, start: int) -> Scalar:
+        value, end = self._decoder.raw_decode(self._text, start)
+        if isinstance(value, str):
+            return Scalar(value, '"', start, end)
+        scalar = Scalar(self._text[start:end], None, start, end)
+        if not isinstance(value, dict | list):
+            scalar.value = value
+        return scalar

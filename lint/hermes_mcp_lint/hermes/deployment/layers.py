@@ -8,8 +8,7 @@ from hermes_mcp_lint.document.nodes import KeyPath, Mapping, Node, Scalar, Seque
 from hermes_mcp_lint.document.source import Span
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.defects import coerce_mapping
-from hermes_mcp_lint.hermes.deployment.inputs import DeploymentInputs
-from hermes_mcp_lint.hermes.deployment.records import SideFileDefect, SideFileKind
+from hermes_mcp_lint.hermes.deployment.records import DeploymentInputs, SideFileDefect, SideFileKind
 from hermes_mcp_lint.hermes.server_entries import SECTION
 from hermes_mcp_lint.hermes.versions import VersionTracker
 

@@ -1,5 +1,6 @@
 """Models `lazy: true`: the fingerprint of an entry, and registration from the schema cache."""
 
+import hashlib
 import json
 from typing import Any
 
@@ -43,7 +44,6 @@ def find_fingerprint_error(entry: dict[Any, Any]) -> KeyPath | None:
 
 def compute_fingerprint(entry: dict[Any, Any]) -> str:
     """Return the schema cache key of an expanded `entry` for which `find_fingerprint_error` is None."""
-    import hashlib
 
     tools = entry.get("tools") or {}
     payload = {key: entry.get(key) for key in _FINGERPRINT_KEYS}

@@ -17,6 +17,7 @@ from hermes_mcp_lint.hermes.launchers.model import (
     PackageSource,
     Variable,
 )
+from hermes_mcp_lint.hermes.launchers.parser import parse_words
 from hermes_mcp_lint.hermes.launchers.programs import find_bridge_name, is_launcher_or_wrapper
 from hermes_mcp_lint.hermes.screening import get_program_name
 
@@ -50,6 +51,5 @@ def _parse_command(command: str, args: tuple[str, ...]) -> Launch:
     arguments = tuple(Argument(text, index) for index, text in enumerate(args))
     if not is_launcher_or_wrapper(get_program_name(command)) and not find_bridge_name(command):
         return Launch(program, arguments)
-    from hermes_mcp_lint.hermes.launchers.parser import parse_words
 
     return parse_words([program, *arguments])

@@ -1,9 +1,13 @@
 """Removes wrappers and launchers from the front of a command until the server remains."""
 
+from collections.abc import Sequence
+
+from hermes_mcp_lint.hermes.launchers import tables
 from hermes_mcp_lint.hermes.launchers.builder import LaunchBuilder
 from hermes_mcp_lint.hermes.launchers.commands import COMMANDS, Command, CommandGroup
 from hermes_mcp_lint.hermes.launchers.model import (
     Argument,
+    Container,
     Ecosystem,
     Launch,
     Launcher,
@@ -11,8 +15,9 @@ from hermes_mcp_lint.hermes.launchers.model import (
     Option,
     OptionRole,
     Package,
+    Variable,
 )
-from hermes_mcp_lint.hermes.launchers.options import ScanResult, scan_options
+from hermes_mcp_lint.hermes.launchers.options import ScanResult, Syntax, scan_options
 from hermes_mcp_lint.hermes.launchers.programs import WRAPPER_NAMES, find_bridge_name, find_launcher_name
 from hermes_mcp_lint.hermes.launchers.specifiers import (
     parse_image_reference,
@@ -20,6 +25,7 @@ from hermes_mcp_lint.hermes.launchers.specifiers import (
     parse_requirement,
     parse_requirement_list,
 )
+from hermes_mcp_lint.hermes.launchers.wrappers import WRAPPERS
 from hermes_mcp_lint.hermes.screening import get_program_name
 
 MAX_NESTING_DEPTH = 16
@@ -47,8 +53,6 @@ def parse_words(words: list[Argument]) -> Launch:
         if words and builder.launch.launcher is None:
             builder.launch = builder.launch._replace(program=words[0])
         if name in WRAPPER_NAMES:
-            from hermes_mcp_lint.hermes.launchers.wrappers import WRAPPERS
-
             builder.launch = builder.launch._replace(wrappers=(*builder.launch.wrappers, name))
             words = WRAPPERS[name](builder, name, words[1:])
             name = get_program_name(words[0].text) if words else ""
@@ -93,8 +97,6 @@ def _read_launcher(builder: LaunchBuilder, invocation: _Invocation) -> tuple[lis
     builder.launch = builder.launch._replace(launcher=builder.launch.launcher or command.launcher, target=target)
     target_package = _read_packages(builder, command, options, target)
     if command.launcher in _CONTAINER_LAUNCHERS:
-        from hermes_mcp_lint.hermes.launchers.containers import read_container
-
         read_container(builder, command.launcher, options, invocation.subcommand_index)
         return words, ""
     if target is None or command.launcher is Launcher.NODE:
@@ -141,7 +143,59 @@ def _read_server(builder: LaunchBuilder, words: list[Argument]) -> None:
     candidates = words if builder.launch.container else words[:1]
     for index, word in enumerate(candidates):
         if bridge_name := find_bridge_name(word.text):
-            from hermes_mcp_lint.hermes.launchers.bridges import read_bridge
-
             read_bridge(builder, bridge_name, words[index + 1 :])
             return
+
+
+_COMPOSE_LAUNCHERS = (Launcher.COMPOSE_RUN, Launcher.COMPOSE_EXEC)
+
+
+def read_container(builder: LaunchBuilder, launcher: Launcher, options: list[Option], subcommand_index: int) -> None:
+    """Record the flags and variables in `options`. Compose keeps stdin open by default, and detects a missing TTY."""
+    flags = {"--interactive": launcher in _COMPOSE_LAUNCHERS}
+    variables = []
+    for option in options:
+        flags[option.name] = option.value is None or option.value.text.lower() in ("1", "t", "true")
+        if option.name == "--env" and option.value:
+            name, separator, value = option.value.text.partition("=")
+            variables.append(Variable(name, value if separator else None, option.value.index, is_for_container=True))
+    container = Container(
+        is_interactive=flags["--interactive"],
+        has_tty=flags.get("--tty", False),
+        is_detached=flags.get("--detach", False),
+        subcommand_index=subcommand_index,
+        inherits_environment=flags.get("--env-host", False),
+    )
+    builder.launch = builder.launch._replace(container=container, variables=(*builder.launch.variables, *variables))
+
+
+_COMMAND_OPTIONS = ("--stdio", "--config", "--named-server", "--named-server-config", "--header-command")
+_URL_OPTIONS = ("--sse", "--streamableHttp")
+_BRIDGE_TABLES = {
+    "mcp-remote": tables.MCP_REMOTE,
+    "mcp-proxy": tables.MCP_PROXY,
+    "mcp-proxy-for-aws": "",
+    "supergateway": tables.SUPERGATEWAY,
+}
+
+
+def read_bridge(builder: LaunchBuilder, bridge_name: str, words: Sequence[Argument]) -> None:
+    """Record the URL in `words`, the arguments of a bridge. A bridge that starts a command is opaque."""
+    builder.launch = builder.launch._replace(bridge=bridge_name)
+    syntax = Syntax((_BRIDGE_TABLES[bridge_name],), {OptionRole.INLINE_CODE: _COMMAND_OPTIONS}, is_interspersed=True)
+    result = scan_options(bridge_name, syntax, words)
+    options = result.options
+    operands = result.operands
+    if any(option.role is OptionRole.INLINE_CODE for option in options):
+        builder.mark_opaque(OpaqueReason.SCRIPT)
+    if bridge_name == "supergateway":
+        operands = [option.value for option in options if option.name in _URL_OPTIONS and option.value]
+    elif result.is_ambiguous:
+        builder.mark_opaque(OpaqueReason.UNKNOWN_OPTION)
+    if not operands:
+        return
+    url = operands[0]
+    if bridge_name == "mcp-proxy" and not ("://" in url.text or url.text.startswith("$")):
+        builder.mark_opaque(OpaqueReason.SCRIPT)
+    else:
+        builder.launch = builder.launch._replace(bridged_url=url)

@@ -4,6 +4,7 @@ Each `_unwrap_*` function returns the words of the inner command, or no words if
 """
 
 import re
+import shlex
 from collections.abc import Callable
 
 from hermes_mcp_lint.hermes.launchers import tables
@@ -141,7 +142,6 @@ def _split_script(builder: LaunchBuilder, script: list[Argument]) -> list[Argume
 def _split_words(text: str) -> list[str]:
     if text.isascii() and text.isprintable() and not any(character in text for character in "'\"\\"):
         return text.split()
-    import shlex
 
     return shlex.split(text)
 

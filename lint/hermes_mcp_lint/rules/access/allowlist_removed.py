@@ -1,31 +1,31 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.access.compute import compute_server_access
+from hermes_mcp_lint.access.tool_gains import find_tool_gain
 from hermes_mcp_lint.core.text import format_list
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Requirement, Rule
 
 
-def find_removed_filter(server: Server, context: RuleContext) -> Server | None:
+def find_removed_filter(server: Server, deployment: Deployment) -> Server | None:
     """Return `server` at the `--since` revision if it has since lost its filter or allowlist and gained a tool."""
-    if not context.previous or not server.is_mapping or server.filter.mode == "include":
+    if not deployment.previous or not server.is_mapping or server.filter.mode == "include":
         return None
-    match = context.find_previous_server(server)
+    match = deployment.find_previous_server(server)
     if match is None:
         return None
-    old_context, old_server = match
+    old_deployment, old_server = match
     if old_server.filter.reach == "all" or (server.filter.reach != "all" and old_server.filter.mode != "include"):
         return None
-    from hermes_mcp_lint.access.compute import compute_server_access
-    from hermes_mcp_lint.access.tool_gains import find_tool_gain
 
     before, after = (
         compute_server_access(owner.get_effective_config(server.version), entry, owner.get_tool_list(entry))
-        for owner, entry in ((old_context, old_server), (context, server))
+        for owner, entry in ((old_deployment, old_server), (deployment, server))
     )
     return old_server if find_tool_gain(before, after) else None
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
-    old_server = find_removed_filter(server, context)
+def check_server(server: Server, deployment: Deployment) -> Problems:
+    old_server = find_removed_filter(server, deployment)
     if old_server is None:
         return
     entries = [text.raw for text in old_server.list_filter_strings() if text.raw]

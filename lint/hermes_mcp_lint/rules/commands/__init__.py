@@ -2,7 +2,6 @@
 
 from hermes_mcp_lint.rules.commands import (
     bridge_arguments,
-    command_not_found,
     command_with_arguments,
     container_options,
     container_variable,
@@ -17,6 +16,7 @@ from hermes_mcp_lint.rules.commands import (
     unpinned_package,
     wrong_registry,
 )
+from hermes_mcp_lint.rules.environment import command_not_found
 
 RULES = (
     bridge_arguments.RULE,

@@ -1,14 +1,11 @@
 """Access to a server's parsed command line, shared by the rules of this package."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
 from hermes_mcp_lint.document.nodes import KeyPath
+from hermes_mcp_lint.hermes.launchers import Argument, Launch
 from hermes_mcp_lint.hermes.server import Server
-
-if TYPE_CHECKING:
-    from hermes_mcp_lint.hermes.launchers import Argument, Launch
-    from hermes_mcp_lint.tool_lists.catalog import PackageEntry
+from hermes_mcp_lint.tool_lists.catalog import PackageEntry
 
 NPM_LAUNCHERS = ("npx", "npm exec", "pnpm dlx", "yarn dlx", "bunx")
 PYPI_LAUNCHERS = ("uvx", "pipx run")

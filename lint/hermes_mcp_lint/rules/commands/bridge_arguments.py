@@ -2,14 +2,19 @@
 
 import re
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
+from hermes_mcp_lint.hermes.launchers import Argument, Launch
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.urls import split_url
 from hermes_mcp_lint.hermes.variables import is_unresolved
-from hermes_mcp_lint.masking.patterns import is_placeholder
-from hermes_mcp_lint.patches.suggestions import (
+from hermes_mcp_lint.rules.commands.arguments import (
+    get_argument_path,
+    get_checkable_launch,
+    is_literal_argument,
+    list_argument_texts,
+)
+from hermes_mcp_lint.rules.patches import (
     InsertItems,
     RemoveValue,
     SetValue,
@@ -17,22 +22,14 @@ from hermes_mcp_lint.patches.suggestions import (
     suggest_manual_fix,
     suggest_unsafe_fix,
 )
-from hermes_mcp_lint.rules.commands.arguments import (
-    get_argument_path,
-    get_checkable_launch,
-    is_literal_argument,
-    list_argument_texts,
-)
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
-
-if TYPE_CHECKING:
-    from hermes_mcp_lint.hermes.launchers import Argument, Launch
+from hermes_mcp_lint.secrets.patterns import is_placeholder
 
 _EXIT = "the bridge exits at start-up"
 _TRANSPORT_STRATEGIES = ("http-first", "sse-first", "http-only", "sse-only")
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     launch = get_checkable_launch(server)
     if launch is None or launch.bridge is None or launch.is_opaque:
         return
@@ -45,7 +42,7 @@ def check_server(server: Server, context: RuleContext) -> Problems:
             cause=f"{launch.bridge} receives no URL",
             consequence=_EXIT,
             help="add the remote server's URL to `args`",
-            severity="info" if context.is_example else "error",
+            severity="info" if deployment.is_example else "error",
         )
     elif not _is_valid_url(url.text):
         yield _build_url_problem(server, launch, url)

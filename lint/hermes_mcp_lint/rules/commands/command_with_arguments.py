@@ -5,33 +5,33 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.findings import Severity
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import Mapping
 from hermes_mcp_lint.document.serialized_values import parse_serialized_value, split_command_line
 from hermes_mcp_lint.hermes.screening import SHELLS, get_program_name
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.patches.suggestions import InsertItems, Patch, SetValue, SuggestedFix, suggest_fix
 from hermes_mcp_lint.rules.commands.word_splitting import is_ambiguous_split, is_launcher
+from hermes_mcp_lint.rules.patches import InsertItems, Patch, SetValue, SuggestedFix, suggest_fix
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
 
 _SHELL_SYNTAX = r"&&|\|\|| [<>]|;|^\w+=|^cd "
 _PROGRAM_SUFFIXES = (".exe", ".sh", ".py", ".js")
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     command = server.raw.get("command")
     if server.is_http or not isinstance(command, str):
         return
-    if (" " in command.strip() or command.startswith("[")) and not _is_existing_file(server, context):
+    if (" " in command.strip() or command.startswith("[")) and not _is_existing_file(server, deployment):
         yield from _check_command(server, command)
     if isinstance(server.effective_config.get("args"), list):
         yield from _check_arguments(command, list(map(str, server.raw["args"])))
 
 
-def _is_existing_file(server: Server, context: RuleContext) -> bool:
+def _is_existing_file(server: Server, deployment: Deployment) -> bool:
     command = server.effective_config["command"]
-    return not context.host.is_off and "\0" not in command and os.path.isfile(os.path.expanduser(command))
+    return not deployment.host.is_off and "\0" not in command and os.path.isfile(os.path.expanduser(command))
 
 
 def _check_command(server: Server, command: str) -> Problems:

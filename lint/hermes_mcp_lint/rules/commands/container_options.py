@@ -1,11 +1,12 @@
 """Container options that disconnect the server from Hermes or from the host."""
 
 import re
-from typing import TYPE_CHECKING
 
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
+from hermes_mcp_lint.hermes.launchers import Container, Launch, Option
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.patches.suggestions import (
+from hermes_mcp_lint.rules.commands.arguments import get_argument_path, get_checkable_launch
+from hermes_mcp_lint.rules.patches import (
     InsertItems,
     RemoveValue,
     SetValue,
@@ -13,16 +14,12 @@ from hermes_mcp_lint.patches.suggestions import (
     suggest_fix,
     suggest_unsafe_fix,
 )
-from hermes_mcp_lint.rules.commands.arguments import get_argument_path, get_checkable_launch
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
-
-if TYPE_CHECKING:
-    from hermes_mcp_lint.hermes.launchers import Container, Launch, Option
 
 _LOOPBACK_ADDRESS = r"(?:^|[=@]|://)(?:localhost|127\.0\.0\.1)(?:[:/]|$)"
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     launch = get_checkable_launch(server)
     if launch is None or launch.container is None or launch.target is None or launch.has_unknown_option:
         return

@@ -1,14 +1,12 @@
 """Variables that do not cross from the entry into a container, an SSH session or WSL."""
 
 import re
-from typing import TYPE_CHECKING
 
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.text import format_list
+from hermes_mcp_lint.deployment import Deployment
+from hermes_mcp_lint.hermes.launchers import Container, Launch
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import is_unresolved
-from hermes_mcp_lint.masking.patterns import is_credential_name
-from hermes_mcp_lint.patches.suggestions import InsertItems, SetValue, SuggestedFix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.commands.arguments import (
     get_argument_path,
     get_checkable_launch,
@@ -17,10 +15,9 @@ from hermes_mcp_lint.rules.commands.arguments import (
     is_literal_argument,
 )
 from hermes_mcp_lint.rules.credentials import list_secret_sources
+from hermes_mcp_lint.rules.patches import InsertItems, SetValue, SuggestedFix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
-
-if TYPE_CHECKING:
-    from hermes_mcp_lint.hermes.launchers import Container, Launch
+from hermes_mcp_lint.secrets.patterns import is_credential_name
 
 _INHERITED_NAMES = frozenset("PATH HOME USER LANG LC_ALL TERM SHELL TMPDIR".split())
 """Hermes passes these variables and `XDG_*` to every stdio server."""
@@ -31,14 +28,14 @@ _CLIENT_PREFIXES = tuple(
 _WINDOWS_NAMES = frozenset("APPDATA LOCALAPPDATA PROGRAMDATA PROGRAMFILES SYSTEMROOT USERPROFILE".split())
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     launch = get_checkable_launch(server)
     if launch is None or launch.is_opaque:
         return
     if launch.is_remote:
         yield from _check_remote_command(server, launch)
     elif launch.container and launch.launcher in ("docker run", "docker exec") and inherits_entry_environment(launch):
-        if not list_secret_sources(context, server.version):
+        if not list_secret_sources(deployment, server.version):
             yield from _check_forwarded_names(server, launch)
         if not launch.container.inherits_environment and not has_env_file(launch):
             yield from _check_unforwarded_names(server, launch, launch.container)

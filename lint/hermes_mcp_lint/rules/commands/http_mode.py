@@ -1,18 +1,15 @@
 """A stdio entry that starts its server as an HTTP listener."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.findings import Severity
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath
+from hermes_mcp_lint.hermes.launchers import Launch
 from hermes_mcp_lint.hermes.screening import get_program_name
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.commands.arguments import get_argument_path, get_checkable_launch, list_argument_texts
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
-
-if TYPE_CHECKING:
-    from hermes_mcp_lint.hermes.launchers import Launch
 
 _HTTP_TRANSPORTS = frozenset("http sse streamable-http streamablehttp streamable_http streamable httpstream".split())
 _TRANSPORT_OPTIONS = ("--transport", "--transport-type", "--mcp-transport", "--mode", "-t")
@@ -23,9 +20,9 @@ _HTTP_PROGRAMS = ("uvicorn", "gunicorn", "hypercorn", "mcpo")
 type Evidence = tuple[KeyPath, Severity]
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     launch = get_checkable_launch(server)
-    if launch is None or context.get_tool_list(server):
+    if launch is None or deployment.get_tool_list(server):
         return
     evidence = next(_iterate_bridge_evidence(launch) if launch.bridge else _iterate_evidence(server, launch), None)
     if evidence is None:

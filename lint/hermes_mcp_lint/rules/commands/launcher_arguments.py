@@ -1,11 +1,9 @@
 """Arguments with which a launcher starts no server."""
 
-from typing import TYPE_CHECKING
-
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
+from hermes_mcp_lint.hermes.launchers import Argument, Launch
 from hermes_mcp_lint.hermes.screening import get_program_name
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.patches.suggestions import InsertItems, RemoveValue, SetValue, SuggestedFix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.commands.arguments import (
     NPM_LAUNCHERS,
     PYPI_LAUNCHERS,
@@ -13,10 +11,8 @@ from hermes_mcp_lint.rules.commands.arguments import (
     get_checkable_launch,
     is_literal_argument,
 )
+from hermes_mcp_lint.rules.patches import InsertItems, RemoveValue, SetValue, SuggestedFix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
-
-if TYPE_CHECKING:
-    from hermes_mcp_lint.hermes.launchers import Argument, Launch
 
 _START_FAILURE = "the server fails to start"
 _REPEATED_PROGRAMS = frozenset("uv uvx pipx npm node python python3 docker podman".split())
@@ -33,7 +29,7 @@ _NON_SERVING_SUBCOMMANDS = {
 }
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     launch = get_checkable_launch(server)
     if launch is None:
         return
@@ -45,7 +41,7 @@ def check_server(server: Server, context: RuleContext) -> Problems:
         or _check_target(server, launch)
     )
     if problem:
-        if context.is_example and not server.arguments:
+        if deployment.is_example and not server.arguments:
             problem.severity = "info"
         yield problem
 

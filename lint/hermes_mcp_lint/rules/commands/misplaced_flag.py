@@ -2,12 +2,13 @@
 
 import re
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
+from hermes_mcp_lint.hermes.launchers import Argument, Launch
 from hermes_mcp_lint.hermes.screening import get_program_name
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.patches.suggestions import (
+from hermes_mcp_lint.rules.commands.arguments import get_argument_path, get_checkable_launch, is_literal_argument
+from hermes_mcp_lint.rules.patches import (
     InsertItems,
     RemoveValue,
     SetValue,
@@ -15,11 +16,7 @@ from hermes_mcp_lint.patches.suggestions import (
     suggest_manual_fix,
     suggest_unsafe_fix,
 )
-from hermes_mcp_lint.rules.commands.arguments import get_argument_path, get_checkable_launch, is_literal_argument
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
-
-if TYPE_CHECKING:
-    from hermes_mcp_lint.hermes.launchers import Argument, Launch
 
 _KEYS_BY_FLAG = {"--env": "env", "--connect-timeout": "connect_timeout", "--auth": "auth"}
 _PROGRAMS_WITH_ENV_FLAG = {"docker", "podman", "nerdctl", "kubectl", "flatpak", "apptainer", "singularity", "container"}
@@ -44,7 +41,7 @@ _LAUNCHER_OPTIONS: dict[str, dict[str, str | None]] = {
 _NPM_EXEC_OPTIONS = ("--yes", "--package", "--silent", "--quiet", "--registry", "--prefix", "-s", "-q")
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     launch = get_checkable_launch(server)
     if launch is None:
         return

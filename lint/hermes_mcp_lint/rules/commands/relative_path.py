@@ -1,10 +1,10 @@
 """Paths that are resolved against the working directory of the Hermes process."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath
+from hermes_mcp_lint.hermes.launchers import Launch
 from hermes_mcp_lint.hermes.schema import get_server_schema
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.commands.arguments import (
@@ -16,16 +16,13 @@ from hermes_mcp_lint.rules.commands.arguments import (
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_launched_entry
 
-if TYPE_CHECKING:
-    from hermes_mcp_lint.hermes.launchers import Launch
-
 _SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".jar", ".rb", ".php", ".dll")
 _PATH_OPTIONS = ("--directory", "--project", "--project-directory", "--env-file", "--prefix", "--file", "--chdir")
 _SERVER_PATH_OPTION_SUFFIXES = ("-path", "-dir", "-directory", "-file", "--config", "--db")
 _UV_ENVIRONMENT_OPTIONS = ("--directory", "--project", "--with", "--no-project", "--script", "--with-requirements")
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     launch = get_checkable_launch(server)
     if launch is None or launch.is_remote:
         return

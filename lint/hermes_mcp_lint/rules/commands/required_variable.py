@@ -1,11 +1,8 @@
 """Variables that the catalog records as required by a package or image."""
 
-from typing import TYPE_CHECKING
-
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
+from hermes_mcp_lint.hermes.launchers import Launch
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.masking.patterns import is_credential_name
-from hermes_mcp_lint.patches.suggestions import RenameKey, SetValue, suggest_manual_fix
 from hermes_mcp_lint.rules.commands.arguments import (
     get_checkable_launch,
     has_env_file,
@@ -13,33 +10,32 @@ from hermes_mcp_lint.rules.commands.arguments import (
     list_argument_texts,
 )
 from hermes_mcp_lint.rules.credentials import find_synonym, list_secret_sources
+from hermes_mcp_lint.rules.patches import RenameKey, SetValue, suggest_manual_fix
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
+from hermes_mcp_lint.secrets.patterns import is_credential_name
+from hermes_mcp_lint.tool_lists.catalog import PackageEntry, RequiredVariable
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_launched_entry
 
-if TYPE_CHECKING:
-    from hermes_mcp_lint.hermes.launchers import Launch
-    from hermes_mcp_lint.tool_lists.catalog import PackageEntry, RequiredVariable
 
-
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     launch = get_checkable_launch(server)
     entry = find_launched_entry(server)
-    if launch is None or entry is None or _has_hidden_inputs(server, context, launch):
+    if launch is None or entry is None or _has_hidden_inputs(server, deployment, launch):
         return
     if entry.dotenv_source and (server.raw.get("cwd") or launch.working_directory):
         return
     defined_names = {name for name, value in server.get_pairs("env").items() if value != ""}
     defined_names.update(variable.name for variable in launch.variables)
-    yield from _check_optional_credentials(server, context, entry)
+    yield from _check_optional_credentials(server, deployment, entry)
     for variable in entry.required_variables:
         if variable.is_satisfied(defined_names, list_argument_texts(launch)):
             continue
-        if context.host.runs_hermes and variable.name in context.host.variables:
+        if deployment.host.runs_hermes and variable.name in deployment.host.variables:
             continue  # The rules of `rules.environment` report a variable that is set but not passed on.
-        yield _build_problem(server, context, entry, variable)
+        yield _build_problem(server, deployment, entry, variable)
 
 
-def _has_hidden_inputs(server: Server, context: RuleContext, launch: Launch) -> bool:
+def _has_hidden_inputs(server: Server, deployment: Deployment, launch: Launch) -> bool:
     """Return whether the server may receive variables that the entry does not show, or is known to start."""
     if launch.is_opaque or not inherits_entry_environment(launch) or has_env_file(launch):
         return True
@@ -47,10 +43,10 @@ def _has_hidden_inputs(server: Server, context: RuleContext, launch: Launch) -> 
         return True
     if server.raw.get("env") is not None and not server.get_pairs("env") and server.raw["env"] != {}:
         return True
-    return bool(list_secret_sources(context, server.version)) or context.get_tool_list(server) is not None
+    return bool(list_secret_sources(deployment, server.version)) or deployment.get_tool_list(server) is not None
 
 
-def _check_optional_credentials(server: Server, context: RuleContext, entry: PackageEntry) -> Problems:
+def _check_optional_credentials(server: Server, deployment: Deployment, entry: PackageEntry) -> Problems:
     """Report a key of `env` that is another spelling of a credential variable, if the entry sets none of those."""
     credentials = entry.optional_credentials
     keys = [key for key in server.get_section("env") if isinstance(key, str) and key.isidentifier()]
@@ -63,7 +59,7 @@ def _check_optional_credentials(server: Server, context: RuleContext, entry: Pac
                 cause=f"{entry.name} reads `{name}`, not `{key}` (recorded on {credentials.source.date})",
                 consequence="the server runs without the credential",
                 help=f"rename `{key}` to `{name}`",
-                severity="info" if context.is_example else "warning",
+                severity="info" if deployment.is_example else "warning",
                 fixes=(suggest_manual_fix(f"Rename it to `{name}`", RenameKey(("env", key), name)),),
                 on_key=True,
                 is_independent=True,
@@ -81,7 +77,7 @@ def _find_misnamed_key(server: Server, entry: PackageEntry, name: str) -> str | 
     return None
 
 
-def _build_problem(server: Server, context: RuleContext, entry: PackageEntry, variable: RequiredVariable) -> Problem:
+def _build_problem(server: Server, deployment: Deployment, entry: PackageEntry, variable: RequiredVariable) -> Problem:
     name = variable.name
     misnamed_key = _find_misnamed_key(server, entry, name)
     is_partly_configured = not (entry.variable_names - {name}).isdisjoint(server.get_section("env"))
@@ -97,7 +93,7 @@ def _build_problem(server: Server, context: RuleContext, entry: PackageEntry, va
         cause=f"{entry.name} requires `{name}` (recorded on {variable.source.date}), but `env` does not set it",
         consequence="the server exits at start-up" if variable.prevents_startup else "tool calls may fail",
         help=help_text,
-        severity="warning" if has_evidence and not context.is_example else "info",
+        severity="warning" if has_evidence and not deployment.is_example else "info",
         fixes=(fix,),
         on_key=path == ("env",),
         is_independent=True,

@@ -1,23 +1,20 @@
 """Shell syntax in `args`, which no shell evaluates."""
 
 import re
-from typing import TYPE_CHECKING
 
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
+from hermes_mcp_lint.hermes.launchers import Launch
 from hermes_mcp_lint.hermes.screening import SHELLS, get_program_name
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.patches.suggestions import SetValue, suggest_manual_fix
 from hermes_mcp_lint.rules.commands.arguments import get_checkable_launch
+from hermes_mcp_lint.rules.patches import SetValue, suggest_manual_fix
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
-
-if TYPE_CHECKING:
-    from hermes_mcp_lint.hermes.launchers import Launch
 
 _OPERATORS = frozenset("&& || | > >> 2> 2>> 2>&1 2>/dev/null >/dev/null & \\".split())
 _QUOTED_VALUE = r"""((?:--?[\w-]+=)?)(["'])([^"']+)\2"""
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     launch = get_checkable_launch(server)
     if launch is None or not server.arguments:
         return

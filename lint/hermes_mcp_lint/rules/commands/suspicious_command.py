@@ -1,11 +1,11 @@
 """Entries that match the security screening of Hermes."""
 
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     if server.security_match is None:
         return
     subject = "Hermes drops" if server.is_dropped else "later Hermes versions drop"

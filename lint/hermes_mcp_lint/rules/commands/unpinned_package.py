@@ -1,6 +1,7 @@
 """Packages and images without an exact version."""
 
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
+from hermes_mcp_lint.hermes.launchers import PackageSource
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import is_unresolved
 from hermes_mcp_lint.rules.commands.arguments import get_argument_path, get_checkable_launch
@@ -9,11 +10,10 @@ from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 _PIN_SYNTAX = {"npm": "`name@1.2.3`", "pypi": "`name==1.2.3`", "image": "`name:1.2.3` or `name@sha256:DIGEST`"}
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     launch = get_checkable_launch(server)
     if launch is None:
         return
-    from hermes_mcp_lint.hermes.launchers import PackageSource
 
     for package in filter(None, (launch.package, *launch.additional_packages)):
         if package.is_pinned or package.source is PackageSource.LOCAL:

@@ -1,6 +1,6 @@
 """A well-known package that is requested from the other registry."""
 
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.commands.arguments import get_argument_path, get_checkable_launch
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
@@ -9,14 +9,14 @@ from hermes_mcp_lint.tool_lists.catalog_lookup import find_entry_in_other_regist
 _REFERENCE_PREFIX = "@modelcontextprotocol/server-"
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     launch = get_checkable_launch(server)
     if launch is None or launch.package is None or launch.is_opaque:
         return
     package = launch.package
     is_reference_name = package.name.startswith(_REFERENCE_PREFIX)
     entry = find_entry_in_other_registry(package, package.name.replace(_REFERENCE_PREFIX, "mcp-server-"))
-    if entry is None or context.get_tool_list(server):
+    if entry is None or deployment.get_tool_list(server):
         return
     registry, launcher = ("PyPI", "uvx") if entry.ecosystem == "pypi" else ("npm", "npx -y")
     yield Problem(

@@ -1,4 +1,4 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.schema import get_server_schema
@@ -7,8 +7,8 @@ from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 from hermes_mcp_lint.tool_lists.tool_list import ConnectionFailure, HandshakeRejection, ToolList
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
-    result = context.connection_results.get(str(server.name))
+def check_server(server: Server, deployment: Deployment) -> Problems:
+    result = deployment.connection_results.get(str(server.name))
     if isinstance(result, ConnectionFailure):
         yield _describe_failure(server, result)
     elif result:

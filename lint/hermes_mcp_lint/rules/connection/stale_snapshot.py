@@ -1,15 +1,15 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 from hermes_mcp_lint.tool_lists.identity import Identity, normalize_entry
 from hermes_mcp_lint.tool_lists.snapshot import list_changed_keys
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
-    saved_list = context.snapshot.get(str(server.name))
-    if saved_list is None or context.get_saved_tool_list(server) is not None:
+def check_server(server: Server, deployment: Deployment) -> Problems:
+    saved_list = deployment.snapshot.get(str(server.name))
+    if saved_list is None or deployment.get_saved_tool_list(server) is not None:
         return
-    changed_keys = list_changed_keys(saved_list, server) or _list_keys_changed_since_revision(server, context)
+    changed_keys = list_changed_keys(saved_list, server) or _list_keys_changed_since_revision(server, deployment)
     present_keys = [key for key in changed_keys if key in server.raw]
     key = present_keys[0] if present_keys else "url" if server.is_http else "command"
     yield Problem(
@@ -23,8 +23,8 @@ def check_server(server: Server, context: RuleContext) -> Problems:
     )
 
 
-def _list_keys_changed_since_revision(server: Server, context: RuleContext) -> list[str]:
-    match = context.find_previous_server(server)
+def _list_keys_changed_since_revision(server: Server, deployment: Deployment) -> list[str]:
+    match = deployment.find_previous_server(server)
     entry, previous_entry = normalize_entry(server), normalize_entry(match[1]) if match else {}
     return [key for key in Identity._fields if entry.get(key) != previous_entry.get(key)]
 

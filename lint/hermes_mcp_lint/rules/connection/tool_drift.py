@@ -1,6 +1,6 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.findings import Severity
 from hermes_mcp_lint.core.text import format_list
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 from hermes_mcp_lint.tool_lists.tool_list import Tool, ToolList
@@ -8,9 +8,9 @@ from hermes_mcp_lint.tool_lists.tool_list import Tool, ToolList
 _MAX_NAMES_SHOWN = 10
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
-    live_list = context.connection_results.get(str(server.name))
-    if not isinstance(live_list, ToolList) or (saved_list := context.get_saved_tool_list(server)) is None:
+def check_server(server: Server, deployment: Deployment) -> Problems:
+    live_list = deployment.connection_results.get(str(server.name))
+    if not isinstance(live_list, ToolList) or (saved_list := deployment.get_saved_tool_list(server)) is None:
         return
     exposed_names = set(server.filter.list_exposed(live_list.names))
     added_names = [name for name in live_list.tools if name not in saved_list.tools]

@@ -1,21 +1,21 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server_entries import SECTION
 from hermes_mcp_lint.hermes.versions import VersionTracker
 from hermes_mcp_lint.host.home import abbreviate_path
+from hermes_mcp_lint.host.install import find_environment_with_unsupported_mcp, find_environment_without_mcp
 from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 
 
-def check_file(context: RuleContext, version: VersionTracker) -> Problems:
-    host = context.host
+def check_file(deployment: Deployment, version: VersionTracker) -> Problems:
+    host = deployment.host
     if not host.runs_hermes or host.directory is None:
         return
-    from hermes_mcp_lint.host.install import find_environment_with_unsupported_mcp, find_environment_without_mcp
 
     prefix = find_environment_without_mcp(host.directory)
-    if prefix and any(server.enabled for server in context.list_servers(version)):
+    if prefix and any(server.enabled for server in deployment.list_servers(version)):
         yield _build_problem("lacks the `mcp` package", "Hermes loads no server", prefix)
     prefix = find_environment_with_unsupported_mcp(host.directory)
-    if prefix and any(server.enabled and server.is_http for server in context.list_servers(version)):
+    if prefix and any(server.enabled and server.is_http for server in deployment.list_servers(version)):
         defect = "has `mcp` 2.0 or later, but the installed Hermes requires 1.x"
         yield _build_problem(defect, "Hermes loads no HTTP server", prefix)
 

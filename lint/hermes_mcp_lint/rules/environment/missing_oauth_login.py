@@ -1,13 +1,13 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
+from hermes_mcp_lint.host.logins import format_login_command, is_login_usable, read_login
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Requirement, Rule
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
-    directory = context.host.directory
-    if not (context.host.runs_hermes and directory and server.uses_oauth and server.enabled):
+def check_server(server: Server, deployment: Deployment) -> Problems:
+    directory = deployment.host.directory
+    if not (deployment.host.runs_hermes and directory and server.uses_oauth and server.enabled):
         return
-    from hermes_mcp_lint.host.logins import format_login_command, is_login_usable, read_login
 
     login = read_login(directory, server.name)
     if is_login_usable(login):

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.findings import Severity
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server, StringValue
 from hermes_mcp_lint.hermes.variables import CONTEXT_NAMES, REFERENCE, parse_variable_name
 from hermes_mcp_lint.host.environment import Host
@@ -27,9 +27,9 @@ def iterate_references(server: Server) -> Iterator[tuple[StringValue, list[str]]
 
 
 @lru_cache(maxsize=1)
-def collect_mentioned_names(context: RuleContext) -> frozenset[str]:
+def collect_mentioned_names(deployment: Deployment) -> frozenset[str]:
     """Return the uppercase identifiers in the values of the deployment, which may name variables."""
-    texts = (repr(document.root.to_value()) for document in context.list_documents() if document.root)
+    texts = (repr(document.root.to_value()) for document in deployment.list_documents() if document.root)
     return frozenset(name for text in texts for name in re.findall(r"\b[A-Z][A-Z0-9_]*+\b(?!': )", text))
 
 

@@ -1,28 +1,28 @@
 import os
 
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.text import format_list, normalize_name
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server_entries import SECTION
 from hermes_mcp_lint.hermes.versions import VersionTracker
 from hermes_mcp_lint.host.home import get_config_path, is_same_file
+from hermes_mcp_lint.host.selection import read_server_names
+from hermes_mcp_lint.host.unread_files import iterate_unread_server_files
 from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 
 
-def check_file(context: RuleContext, _version: VersionTracker) -> Problems:
-    host = context.host
-    if not host.runs_hermes or host.directory is None or context.path is None or context.is_partial:
+def check_file(deployment: Deployment, _version: VersionTracker) -> Problems:
+    host = deployment.host
+    if not host.runs_hermes or host.directory is None or deployment.path is None or deployment.is_partial:
         return
-    from hermes_mcp_lint.host.selection import read_server_names
-    from hermes_mcp_lint.host.unread_files import iterate_unread_server_files
 
-    is_home_config = is_same_file(os.path.abspath(context.path), get_config_path(host.directory))
+    is_home_config = is_same_file(os.path.abspath(deployment.path), get_config_path(host.directory))
     if not (is_home_config or host.home):
         return
-    server_names = [entry.name for entry in context.checked_entries]
+    server_names = [entry.name for entry in deployment.checked_entries]
     loaded_names = set(map(normalize_name, server_names if is_home_config else read_server_names(host.directory)))
     for file_name, names in iterate_unread_server_files(host.directory):
         unread_names = [name for name in names if normalize_name(name) not in loaded_names]
-        if unread_names and (is_home_config or file_name == os.path.basename(context.path)):
+        if unread_names and (is_home_config or file_name == os.path.basename(deployment.path)):
             yield Problem(
                 (SECTION,),
                 cause=f"only `{file_name}` defines {format_list(unread_names)}, and Hermes does not read that file",

@@ -1,16 +1,16 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.versions import VersionTracker
+from hermes_mcp_lint.host.dotenv_file import NOT_UTF8
+from hermes_mcp_lint.rules.environment.references import iterate_references
 from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 
 
-def check_file(context: RuleContext, version: VersionTracker) -> Problems:
-    dotenv = None if context.host.is_off else context.host.dotenv
+def check_file(deployment: Deployment, version: VersionTracker) -> Problems:
+    dotenv = None if deployment.host.is_off else deployment.host.dotenv
     if dotenv is None or not dotenv.error:
         return
-    from hermes_mcp_lint.host.dotenv_file import NOT_UTF8
-    from hermes_mcp_lint.rules.environment.references import iterate_references
 
-    servers = [server for server in context.list_servers(version) if server.enabled]
+    servers = [server for server in deployment.list_servers(version) if server.enabled]
     path = next((server.path + text.path for server in servers for text, _ in iterate_references(server)), None)
     if path is None:
         return
@@ -23,7 +23,7 @@ def check_file(context: RuleContext, version: VersionTracker) -> Problems:
         help="save it as UTF-8; older Hermes versions misread UTF-16"
         if dotenv.error == NOT_UTF8
         else "make it a regular file that the user who runs Hermes can read",
-        severity="warning" if context.host.runs_hermes and not may_be_readable else "info",
+        severity="warning" if deployment.host.runs_hermes and not may_be_readable else "info",
         affects_all_servers=True,
     )
 

@@ -1,13 +1,154 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
+"""The checks of `unusable-runtime`."""
+
+import os
+import re
+from itertools import islice
+
+from hermes_mcp_lint.deployment import Deployment
+from hermes_mcp_lint.hermes.launchers import Launch, Launcher, get_program_name
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.rules.rule import Precedence, Problems, Requirement, Rule
+from hermes_mcp_lint.host import npm_packages, programs
+from hermes_mcp_lint.host.environment import Host
+from hermes_mcp_lint.host.home import abbreviate_path
+from hermes_mcp_lint.host.install import find_site_entries, lacks_package
+from hermes_mcp_lint.host.text_files import read_optional_text
+from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Requirement, Rule
+
+_MAX_PROJECT_DEPTH = 4
+_JAVASCRIPT_SUFFIXES = (".js", ".mjs", ".cjs")
+_JAVASCRIPT_RUNTIMES = ("node", "bun", "deno")
+_SDK_IMPORT = r"(?m)^(?:from|import) +(mcp|fastmcp)\b"
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
-    if context.host.runs_hermes and server.launch and not server.defects:
-        from hermes_mcp_lint.rules.environment.runtime_checks import check_runtime
+def check_runtime(server: Server, host: Host, launch: Launch) -> Problems:
+    yield from _check_wsl_directory(server, host)
+    if launch.wrappers or launch.is_opaque or any("\0" in text.value for text in server.strings):
+        return
+    if launch.launcher is None:
+        yield from _check_desktop_application(server, launch)
+    elif launch.launcher is Launcher.NPX:
+        yield from _check_npm_cache(server, launch)
+    elif launch.target and os.path.isabs(script := programs.resolve_path(server, launch.target.text)):
+        if launch.launcher is Launcher.PYTHON and "PYTHONPATH" not in server.get_pairs("env"):
+            yield from _check_python_environment(server, host, script)
+        elif launch.launcher is Launcher.NODE and "NODE_PATH" not in server.get_pairs("env"):
+            yield from _check_node_dependencies(script)
 
-        yield from check_runtime(server, context.host, server.launch)
+
+def _build_problem(cause: str, consequence: str, help_text: str, *, is_certain: bool = False) -> Problem:
+    return Problem(
+        ("command",),
+        cause=cause,
+        consequence=consequence,
+        help=help_text,
+        severity="warning" if is_certain else "info",
+        is_independent=True,
+    )
+
+
+def _check_wsl_directory(server: Server, host: Host) -> Problems:
+    is_cmd = os.path.basename(programs.get_command(server)).lower() == "cmd.exe"
+    if is_cmd and "WSL_DISTRO_NAME" in host.variables and not server.effective_config.get("cwd"):
+        yield _build_problem(
+            "under WSL, `cmd.exe` prints a warning about UNC paths when it starts in a Linux directory",
+            "the connection can fail",
+            "set `cwd` to a Windows directory such as /mnt/c, or start Hermes in one",
+        )
+
+
+def _check_desktop_application(server: Server, launch: Launch) -> Problems:
+    program = launch.program.text
+    if ".app/Contents/MacOS/" not in program or get_program_name(program) in _JAVASCRIPT_RUNTIMES:
+        return
+    has_script = any(argument.endswith(_JAVASCRIPT_SUFFIXES) for argument in server.arguments[:1])
+    if has_script and "ELECTRON_RUN_AS_NODE" not in server.get_pairs("env"):
+        yield _build_problem(
+            "`command` is a desktop application, but its first argument is a JavaScript file",
+            "an Electron application opens its window instead of running the script",
+            'set `command` to node, or add `ELECTRON_RUN_AS_NODE: "1"` to `env`',
+        )
+
+
+def _check_npm_cache(server: Server, launch: Launch) -> Problems:
+    setting_names = {str(name).lower() for name in server.get_pairs("env")} | {option.name for option in launch.options}
+    has_other_cache = not setting_names.isdisjoint(("home", "npm_config_cache", "npm_config_userconfig", "--cache"))
+    if has_other_cache or re.search(r"(?m)^cache *=", read_optional_text(os.path.expanduser("~/.npmrc"))):
+        return
+    cache_directory = os.path.expanduser("~/.npm")
+    if npm_packages.has_unwritable_directory(cache_directory):
+        yield _build_problem(
+            "a directory of the npm cache `~/.npm` is not writable",
+            "npx fails when it downloads a package",
+            "make this user the owner of `~/.npm`, or set `npm_config_cache` in `env`",
+            is_certain=True,
+        )
+    elif launch.package and launch.target:
+        directory = npm_packages.get_npx_directory(cache_directory, launch.target.text)
+        if npm_packages.has_missing_dependency(os.path.join(directory, "node_modules", launch.package.name)):
+            yield _build_problem(
+                "the package in the npx cache lacks a dependency",
+                "the server fails to import it",
+                f"delete {abbreviate_path(directory)}; npx then installs the package again",
+                is_certain=True,
+            )
+
+
+def _list_project_directories(script: str) -> list[str]:
+    """Return the nearest directories that contain `script`, up to but excluding the user's home directory."""
+    ancestors = list(islice(npm_packages.iterate_ancestors(os.path.dirname(script)), _MAX_PROJECT_DEPTH))
+    user_home = os.path.expanduser("~")
+    return ancestors[: ancestors.index(user_home)] if user_home in ancestors else ancestors
+
+
+def _is_virtual_environment(prefix: str) -> bool:
+    return programs.is_existing_path(os.path.join(prefix, "pyvenv.cfg"))
+
+
+def _check_python_environment(server: Server, host: Host, script: str) -> Problems:
+    interpreter = programs.find_program(server, host)
+    sdk_import = re.search(_SDK_IMPORT, read_optional_text(script))
+    if interpreter is None or sdk_import is None:
+        return
+    package = sdk_import[1]
+    prefix = os.path.dirname(os.path.dirname(interpreter))
+    if find_site_entries([prefix], package):
+        return
+    candidates = [os.path.join(path, name) for path in _list_project_directories(script) for name in (".venv", "venv")]
+    project_prefix = next((path for path in candidates if find_site_entries([path], package)), None)
+    is_absolute = os.path.isabs(programs.get_command(server))
+    if project_prefix:
+        yield _build_problem(
+            f"the script's project has `{package}` in a virtual environment, but `command` is another interpreter",
+            "the import fails unless that interpreter also has the package",
+            f"write `command: {abbreviate_path(os.path.join(project_prefix, 'bin', 'python'))}`",
+        )
+    elif is_absolute and _is_virtual_environment(prefix) and lacks_package(prefix, package):
+        yield _build_problem(
+            f"the script imports `{package}`, which the virtual environment of `command` lacks",
+            "the server exits at start-up",
+            f"install `{package}` into {abbreviate_path(prefix)}",
+            is_certain=True,
+        )
+
+
+def _check_node_dependencies(script: str) -> Problems:
+    """Report a script that imports the MCP SDK, unlike a bundle, in a project with an uninstalled dependency."""
+    if not re.search(r"""(?:from |require\()["']@modelcontextprotocol/""", read_optional_text(script)):
+        return
+    for directory in _list_project_directories(script):
+        if programs.is_existing_path(os.path.join(directory, "package.json")):
+            if npm_packages.has_missing_dependency(directory):
+                yield _build_problem(
+                    "a dependency in the script's `package.json` is not installed",
+                    "the server can fail to import it",
+                    f"run `npm install` in {abbreviate_path(directory)}",
+                )
+            return
+
+
+def check_server(server: Server, deployment: Deployment) -> Problems:
+    if deployment.host.runs_hermes and server.launch and not server.defects:
+        yield from check_runtime(server, deployment.host, server.launch)
 
 
 RULE = Rule(

@@ -8,7 +8,7 @@ from hermes_mcp_lint.hermes.screening import get_program_name
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.host.environment import Host
 from hermes_mcp_lint.host.programs import is_inherited
-from hermes_mcp_lint.masking.patterns import is_credential_name, looks_random
+from hermes_mcp_lint.secrets.patterns import is_credential_name, looks_random
 
 # The providers, platforms and tools that Hermes 0.19.0 and 0.22.2 configure through `.env` (`OPTIONAL_ENV_VARS`).
 _HERMES_PREFIXES = frozenset(

@@ -1,10 +1,12 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.findings import Severity
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import Mapping
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.filters import parse_filter_entries
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.patches.suggestions import (
+from hermes_mcp_lint.rules.filters.filter_lists import INCLUDE_PATH
+from hermes_mcp_lint.rules.illustrations import downgrade_in_key_overview
+from hermes_mcp_lint.rules.patches import (
     Patch,
     RemoveValue,
     SetValue,
@@ -12,20 +14,18 @@ from hermes_mcp_lint.patches.suggestions import (
     suggest_manual_fix,
     suggest_unsafe_fix,
 )
-from hermes_mcp_lint.rules.filters.filter_lists import INCLUDE_PATH
-from hermes_mcp_lint.rules.illustrations import downgrade_in_key_overview
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule, find_node
 
 _HELP = 'list the allowed tools; write `include: [""]` to allow none on every version, or remove the key to allow all'
 
 
 @downgrade_in_key_overview
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     if "tools" not in server.effective_config:
         return
     tools = server.get_section("tools")
     is_unfiltered = server.filter.mode == "all" and "include" not in tools
-    if is_unfiltered and (inherited_filter := _find_inherited_filter(server, context)):
+    if is_unfiltered and (inherited_filter := _find_inherited_filter(server, deployment)):
         patches = [SetValue(("tools", key), entries) for key, entries in inherited_filter.items()]
         yield Problem(
             ("tools",),
@@ -37,16 +37,16 @@ def check_server(server: Server, context: RuleContext) -> Problems:
             on_key=True,
         )
     elif not server.effective_config["tools"]:
-        yield from _check_empty_tools(server, context)
+        yield from _check_empty_tools(server, deployment)
     elif "include" in tools and not tools["include"] and tools["include"] != "":
-        yield from _check_empty_include(server, context)
+        yield from _check_empty_include(server, deployment)
 
 
-def _check_empty_tools(server: Server, context: RuleContext) -> Problems:
+def _check_empty_tools(server: Server, deployment: Deployment) -> Problems:
     value = server.effective_config["tools"]
     if server.raw.keys() & {"include", "exclude"}:
         return  # `unknown-key` reports the outdented list.
-    if context.is_partial and value == {}:
+    if deployment.is_partial and value == {}:
         return  # Merging an empty mapping keeps the other layer's filter.
     yield Problem(
         ("tools",),
@@ -59,7 +59,7 @@ def _check_empty_tools(server: Server, context: RuleContext) -> Problems:
     )
 
 
-def _check_empty_include(server: Server, context: RuleContext) -> Problems:
+def _check_empty_include(server: Server, deployment: Deployment) -> Problems:
     tools = server.get_section("tools")
     subject = "`include: []`" if tools["include"] == [] else "an `include` without a list"
     cause = f"{subject} filters nothing"
@@ -69,7 +69,7 @@ def _check_empty_include(server: Server, context: RuleContext) -> Problems:
         severity = "error"
     elif server.filter.mode == "exclude":
         consequence = "every tool outside `exclude` is exposed"
-        if context.is_partial and tools["include"] is None:
+        if deployment.is_partial and tools["include"] is None:
             severity = "info"  # A null clears another layer's `include`, which would override `exclude`.
     elif "exclude" in tools:
         cause = f"{subject} overrides `exclude`"
@@ -90,9 +90,9 @@ def _suggest_alternatives(*, block: Patch, allow: Patch) -> tuple[SuggestedFix, 
     return suggest_manual_fix("Block every tool", block), suggest_manual_fix("Allow every tool", allow)
 
 
-def _find_inherited_filter(server: Server, context: RuleContext) -> dict[str, list[str]]:
+def _find_inherited_filter(server: Server, deployment: Deployment) -> dict[str, list[str]]:
     """Return the `include` and `exclude` lists of the `tools` mapping that the entry merges with `<<`."""
-    entry = find_node(server, context, ())
+    entry = find_node(server, deployment, ())
     inherited_pair = entry.inherited.get("tools") if isinstance(entry, Mapping) else None
     tools = inherited_pair[1].to_value() if inherited_pair else None
     if not isinstance(tools, dict):

@@ -1,30 +1,24 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.text import format_list
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.filters import ToolFilter, ToolNameIndex, is_glob, parse_filter_entries
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.patches.suggestions import (
-    RemoveValue,
-    SetValue,
-    SuggestedFix,
-    suggest_manual_fix,
-    suggest_unsafe_fix,
-)
 from hermes_mcp_lint.rules.filters.filter_lists import EXCLUDE_PATH, INCLUDE_PATH
 from hermes_mcp_lint.rules.illustrations import downgrade_in_key_overview
+from hermes_mcp_lint.rules.patches import RemoveValue, SetValue, SuggestedFix, suggest_manual_fix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
 
 
 @downgrade_in_key_overview
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     excluded_entries = list(filter(None, parse_filter_entries(server.get_section("tools").get("exclude"))))
     if not excluded_entries or server.filter.mode != "include" or not server.filter.entries:
         return
-    exposed_names = _find_exposed_exclusions(server, context, ToolFilter("exclude", excluded_entries, globs=True))
+    exposed_names = _find_exposed_exclusions(server, deployment, ToolFilter("exclude", excluded_entries, globs=True))
     if exposed_names:
         # Quote `${VAR}` references instead of their values.
         raw_names = {string.value: string.raw for string in server.strings if string.path[0] == "tools"}
         consequence = f"Hermes still exposes {format_list(raw_names.get(name, name) for name in exposed_names)}"
-        fixes = _suggest_alternatives(server, context, set(exposed_names))
+        fixes = _suggest_alternatives(server, deployment, set(exposed_names))
     else:
         consequence = "`exclude` has no effect"
         fixes = (suggest_unsafe_fix("Remove `exclude`", RemoveValue(EXCLUDE_PATH)),)
@@ -40,9 +34,9 @@ def check_server(server: Server, context: RuleContext) -> Problems:
     )
 
 
-def _find_exposed_exclusions(server: Server, context: RuleContext, exclusion: ToolFilter) -> list[str]:
+def _find_exposed_exclusions(server: Server, deployment: Deployment, exclusion: ToolFilter) -> list[str]:
     """Return the exposed tools that match `exclusion`. Without a tool list, use the entries of both filters."""
-    tool_list = context.get_tool_list(server)
+    tool_list = deployment.get_tool_list(server)
     names = tool_list.names if tool_list else ToolNameIndex([*exclusion.entries, *server.filter.effective_entries])
     excluded_names = exclusion.match_names(names)
     return [
@@ -52,11 +46,11 @@ def _find_exposed_exclusions(server: Server, context: RuleContext, exclusion: To
     ]
 
 
-def _suggest_alternatives(server: Server, context: RuleContext, exposed_names: set[str]) -> tuple[SuggestedFix, ...]:
+def _suggest_alternatives(server: Server, deployment: Deployment, exposed_names: set[str]) -> tuple[SuggestedFix, ...]:
     removal = RemoveValue(EXCLUDE_PATH)
     keep_exposed = suggest_manual_fix("Keep the tools exposed and remove `exclude`", removal)
-    include_document, _ = context.locate_value(server.path + INCLUDE_PATH, server.version)
-    if include_document is not context.document or any(map(is_glob, server.filter.entries)):
+    include_document, _ = deployment.locate_value(server.path + INCLUDE_PATH, server.version)
+    if include_document is not deployment.document or any(map(is_glob, server.filter.entries)):
         return (keep_exposed,)
     remaining = [entry.raw for entry in server.list_filter_strings() if entry.value not in exposed_names] or [""]
     block = suggest_manual_fix("Remove the excluded tools from `include`", SetValue(INCLUDE_PATH, remaining), removal)

@@ -2,25 +2,18 @@
 
 from collections.abc import Set
 
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.text import format_count
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.filters import is_glob
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import is_unresolved
-from hermes_mcp_lint.patches.suggestions import (
-    Patch,
-    RemoveValue,
-    SetList,
-    SuggestedFix,
-    suggest_fix,
-    suggest_unsafe_fix,
-)
 from hermes_mcp_lint.rules.filters.filter_lists import EXCLUDE_PATH, INCLUDE_PATH
+from hermes_mcp_lint.rules.patches import Patch, RemoveValue, SetList, SuggestedFix, suggest_fix, suggest_unsafe_fix
 
 
 def suggest_include_fix(
-    server: Server, context: RuleContext, *, omitted_names: Set[str] = frozenset()
+    server: Server, deployment: Deployment, *, omitted_names: Set[str] = frozenset()
 ) -> tuple[SuggestedFix, ...]:
     """Suggest an `include` of the tools that `server` exposes, without `omitted_names`.
 
@@ -28,13 +21,13 @@ def suggest_include_fix(
     list, or if the list would be empty and a target version reads an empty list as no filter. The fix is unsafe
     if it blocks a tool only because its name is not literal.
     """
-    tool_list = context.get_tool_list(server)
+    tool_list = deployment.get_tool_list(server)
     if tool_list is None or is_unresolved(str(server.raw.get("tools"))):
         return ()
     exposed_names = server.filter.list_exposed(tool_list.names)
     kept_names = [name for name in exposed_names if name not in omitted_names]
     names = sorted(name for name in kept_names if not (is_glob(name) or is_unresolved(name)))
-    if not names and context.target.version_set - changes.EMPTY_INCLUDE_BLOCKS.version_set:
+    if not names and deployment.target.version_set - changes.EMPTY_INCLUDE_BLOCKS.version_set:
         return ()
     title = f"Set `tools.include` to {format_count(len(names), 'tool')}"
     suggest = suggest_fix if len(names) == len(kept_names) else suggest_unsafe_fix

@@ -1,10 +1,12 @@
 import re
 
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes import changes, naming
 from hermes_mcp_lint.hermes.filters import ToolNameIndex, is_glob
 from hermes_mcp_lint.hermes.server import Server, StringValue
-from hermes_mcp_lint.patches.suggestions import (
+from hermes_mcp_lint.rules.filters.filter_lists import EXCLUDE_PATH, format_no_match
+from hermes_mcp_lint.rules.illustrations import downgrade_in_key_overview
+from hermes_mcp_lint.rules.patches import (
     InsertItems,
     Patch,
     RemoveValue,
@@ -13,8 +15,6 @@ from hermes_mcp_lint.patches.suggestions import (
     suggest_fix,
     suggest_unsafe_fix,
 )
-from hermes_mcp_lint.rules.filters.filter_lists import EXCLUDE_PATH, format_no_match
-from hermes_mcp_lint.rules.illustrations import downgrade_in_key_overview
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
 
 _CONTROLLING_PATHS: dict[str, tuple[str, ...]] = {
@@ -30,8 +30,8 @@ _BULLETS = "-\u2013\u2014\u2022"
 
 
 @downgrade_in_key_overview
-def check_server(server: Server, context: RuleContext) -> Problems:
-    tool_list = context.get_tool_list(server)
+def check_server(server: Server, deployment: Deployment) -> Problems:
+    tool_list = deployment.get_tool_list(server)
     tools = tool_list.names if tool_list else None
     entries = server.list_filter_strings()
     listed_names = {entry.value for entry in entries}

@@ -1,18 +1,18 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.filters import ToolNameIndex, is_glob
 from hermes_mcp_lint.hermes.naming import sanitize_name, strip_prefix
 from hermes_mcp_lint.hermes.server import Server, StringValue
-from hermes_mcp_lint.patches.suggestions import SetValue, SuggestedFix, suggest_fix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.filters.filter_lists import format_no_match
+from hermes_mcp_lint.rules.patches import SetValue, SuggestedFix, suggest_fix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
-from hermes_mcp_lint.tool_lists.known import find_known_tools
+from hermes_mcp_lint.tool_lists.catalog_lookup import find_known_tools
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     candidates = [entry for entry in server.list_filter_strings() if "_" in entry.value]
     if not candidates:
         return
-    tool_list = context.get_tool_list(server)
+    tool_list = deployment.get_tool_list(server)
     tools = tool_list.names if tool_list else find_known_tools(server) or ToolNameIndex(())
     for entry in candidates:
         unprefixed_name = strip_prefix(entry.value, server.name)

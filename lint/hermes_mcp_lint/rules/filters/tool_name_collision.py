@@ -1,13 +1,13 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.findings import Severity
 from hermes_mcp_lint.core.text import format_list
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes import changes, naming
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
-    tool_list = context.get_tool_list(server)
+def check_server(server: Server, deployment: Deployment) -> Problems:
+    tool_list = deployment.get_tool_list(server)
     if tool_list is None:
         return
     exposed_names = server.filter.list_exposed(tool_list.names)

@@ -1,18 +1,18 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.server import Server
+from hermes_mcp_lint.rules.filters.include_fix import suggest_include_fix
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     if not server.is_mapping or "include" in server.get_section("tools"):
         return
-    from hermes_mcp_lint.rules.filters.include_fix import suggest_include_fix
 
     help_text = "list the tools in `tools.include`"
-    if context.get_tool_list(server) is None:
+    if deployment.get_tool_list(server) is None:
         help_text += " (after `hermes-mcp-lint snapshot`, --fix writes the list)"
-    versions_without_globs = context.target.version_set - changes.GLOBS.version_set
+    versions_without_globs = deployment.target.version_set - changes.GLOBS.version_set
     if not versions_without_globs:
         help_text += ', or write `["*"]` to allow all explicitly'
     yield Problem(
@@ -21,7 +21,7 @@ def check_server(server: Server, context: RuleContext) -> Problems:
         consequence="Hermes also exposes every tool that the server adds later",
         help=help_text,
         severity="warning",
-        fixes=suggest_include_fix(server, context),
+        fixes=suggest_include_fix(server, deployment),
         on_key=True,
     )
 

@@ -1,10 +1,10 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.text import FuzzyMatcher, normalize_name
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.filters import is_glob
 from hermes_mcp_lint.hermes.naming import strip_prefix
 from hermes_mcp_lint.hermes.server import Server, StringValue
-from hermes_mcp_lint.patches.suggestions import RenameKey, SetValue, suggest_fix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.filters.filter_lists import format_no_match
+from hermes_mcp_lint.rules.patches import RenameKey, SetValue, suggest_fix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Requirement, Rule
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_catalog_entry
 from hermes_mcp_lint.tool_lists.tool_list import ToolList
@@ -13,15 +13,15 @@ _CATALOG_SIMILARITY_CUTOFF = 0.85
 _LISTING_HELP = "run `hermes-mcp-lint tools` to list the server's tool names"
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
-    tool_list = context.get_tool_list(server)
+def check_server(server: Server, deployment: Deployment) -> Problems:
+    tool_list = deployment.get_tool_list(server)
     entries = [entry for entry in server.list_filter_strings() if entry.value not in ("", "*")]
     if tool_list:
         for entry in entries:
             if "${" not in entry.value and not tool_list.names.find_matches(entry.value):
                 yield _describe_filter_entry(entry, tool_list)
     elif entries:
-        yield from _check_against_catalog(server, context, entries)
+        yield from _check_against_catalog(server, deployment, entries)
     for name in server.get_section("tool_costs"):
         yield from _check_cost_name(server, name, tool_list)
 
@@ -44,7 +44,7 @@ def _describe_filter_entry(entry: StringValue, tool_list: ToolList) -> Problem:
     )
 
 
-def _check_against_catalog(server: Server, context: RuleContext, entries: list[StringValue]) -> Problems:
+def _check_against_catalog(server: Server, deployment: Deployment, entries: list[StringValue]) -> Problems:
     """Report entries that nearly match a catalog tool. The catalog may be incomplete, so other names are accepted."""
     catalog_entry = find_catalog_entry(server)
     if catalog_entry is None or catalog_entry.tools is None:
@@ -60,7 +60,7 @@ def _check_against_catalog(server: Server, context: RuleContext, entries: list[S
         if nearest is None or nearest in listed_names:
             continue
         # Only a list that was recorded from a running server is complete enough to support a warning.
-        is_likely = _is_typo(entry.value, nearest) and source.kind == "run" and not context.is_example
+        is_likely = _is_typo(entry.value, nearest) and source.kind == "run" and not deployment.is_example
         yield Problem(
             entry.path,
             cause=f"`{entry.raw}` is not in the catalog's tool list for this server ({source.date})",

@@ -1,12 +1,12 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.patches.suggestions import RemoveValue, suggest_fix, suggest_manual_fix
 from hermes_mcp_lint.rules.illustrations import downgrade_in_key_overview
+from hermes_mcp_lint.rules.patches import RemoveValue, suggest_fix, suggest_manual_fix
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
 
 
 @downgrade_in_key_overview
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     if not server.is_http or "command" not in server.expanded:
         return
     if not server.expanded["url"]:

@@ -1,40 +1,76 @@
+"""Determines whether a server's command line depends on its working directory."""
+
 from collections.abc import Iterator
 from typing import Any
 
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.findings import Severity
 from hermes_mcp_lint.core.text import format_key_path
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.defects import coerce_mapping
+from hermes_mcp_lint.hermes.launchers.model import Launch, Launcher, OptionRole
 from hermes_mcp_lint.hermes.schema import Schema, get_server_schema, get_supported_keys
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.masking.patterns import is_credential_name
-from hermes_mcp_lint.patches.suggestions import SetValue, suggest_unsafe_fix
 from hermes_mcp_lint.rules.illustrations import downgrade_in_key_overview, is_snippet
+from hermes_mcp_lint.rules.patches import SetValue, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.secrets.patterns import is_credential_name
+
+_SCRIPT_SUFFIXES = (".js", ".mjs", ".cjs", ".ts", ".py", ".sh", ".jar")
+_COMPOSE_LAUNCHERS = (Launcher.COMPOSE_RUN, Launcher.COMPOSE_EXEC)
+
+
+def depends_on_working_directory(launch: Launch) -> bool:
+    """Return whether `launch` resolves a path, module or project against the directory in which it starts."""
+    if launch.ssh_destination:
+        return False
+    if _is_relative_path(launch.program.text):
+        return True
+    if launch.working_directory:
+        return (
+            not launch.working_directory.text.startswith(("/", "$", "~")) and ":" not in launch.working_directory.text
+        )
+    if any(option.value and _is_relative_path(option.value.text) for option in launch.options):
+        return True
+    option_names = {option.name for option in launch.options}
+    if launch.container:
+        return launch.launcher in _COMPOSE_LAUNCHERS and not option_names & {"--file", "--project-directory"}
+    if "-m" in option_names or (
+        launch.launcher is Launcher.UV_RUN and not launch.get_options(OptionRole.PROJECT_DIRECTORY)
+    ):
+        return True
+    arguments = [argument.text for argument in (launch.target, *launch.server_arguments) if argument]
+    return arguments[:1] == ["run"] or any(map(_is_relative_path, arguments))
+
+
+def _is_relative_path(text: str) -> bool:
+    if text == "." or text.startswith(("./", "../")):
+        return True
+    return text.endswith(_SCRIPT_SUFFIXES) and ":" not in text and not text.startswith(("/", "$", "~", "@", "-"))
+
 
 _CONNECTION_KEYS = ("client_cert", "strict_redirect_headers", "identity_header", "redirect_uri")
 
 
 @downgrade_in_key_overview
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     # An entry with both transports or none is reported by `conflicting-transport` or `missing-transport`.
     has_one_transport = ("command" in server.expanded) != server.is_http
     for path, value, schema in _iterate_known_keys(server):
         match server.get_ignore_reason(path[-1], schema):
             case "version":
                 yield _describe_unsupported_key(server, path, value, schema)
-            case "no-oauth" if "auth" in server.expanded or not context.is_partial:
+            case "no-oauth" if "auth" in server.expanded or not deployment.is_partial:
                 yield _describe_unused_oauth(server, value)
             case "transport" if has_one_transport:
-                yield _describe_other_transport_key(server, context, path, value)
+                yield _describe_other_transport_key(server, deployment, path, value)
     if has_one_transport:
         yield from _check_transport_value(server)
-        yield from _check_auth_value(server, context)
-    if not context.is_partial:
+        yield from _check_auth_value(server, deployment)
+    if not deployment.is_partial:
         yield from _check_identity_header(server)
-        yield from _check_spend_limit(server, context)
+        yield from _check_spend_limit(server, deployment)
 
 
 def _iterate_known_keys(server: Server) -> Iterator[tuple[KeyPath, Any, Schema]]:
@@ -71,8 +107,6 @@ def _describe_unsupported_key(server: Server, path: KeyPath, value: Any, schema:
 def _is_required(server: Server, key: str, value: Any) -> bool:
     """Return whether the unsupported `key` is a protection, or a setting that the server depends on."""
     if key == "cwd":
-        from hermes_mcp_lint.rules.keys.working_directory import depends_on_working_directory
-
         return bool(value) and server.launch is not None and depends_on_working_directory(server.launch)
     if key == "trust":
         return value is not None and str(value).strip().lower() != "full"
@@ -95,10 +129,10 @@ def _describe_unused_oauth(server: Server, value: Any) -> Problem:
     )
 
 
-def _describe_other_transport_key(server: Server, context: RuleContext, path: KeyPath, value: Any) -> Problem:
+def _describe_other_transport_key(server: Server, deployment: Deployment, path: KeyPath, value: Any) -> Problem:
     credential_key = "headers" if server.is_http else "env"
     cause = f"{format_key_path(path)} is ignored in an entry with `{_get_transport_key(server)}`"
-    may_have_other_credential = context.is_partial or server.expanded.get(credential_key) or server.uses_oauth
+    may_have_other_credential = deployment.is_partial or server.expanded.get(credential_key) or server.uses_oauth
     if may_have_other_credential or not _has_credential(value):
         return Problem(path, cause=cause, help="remove it", severity="info", on_key=True)
     return Problem(
@@ -131,7 +165,7 @@ def _check_transport_value(server: Server) -> Problems:
         )
 
 
-def _check_auth_value(server: Server, context: RuleContext) -> Problems:
+def _check_auth_value(server: Server, deployment: Deployment) -> Problems:
     auth = server.effective_config.get("auth")
     if isinstance(auth, str) and auth.strip().lower() not in ("", "none", "oauth") and not auth.startswith("${"):
         yield Problem(
@@ -139,7 +173,7 @@ def _check_auth_value(server: Server, context: RuleContext) -> Problems:
             cause="`auth` supports only the value `oauth`",
             consequence="this value sends no credential",
             help="write `auth: oauth`, or pass the credential in `headers`",
-            severity="info" if context.is_partial or server.effective_config.get("headers") else "error",
+            severity="info" if deployment.is_partial or server.effective_config.get("headers") else "error",
         )
 
 
@@ -156,7 +190,7 @@ def _check_identity_header(server: Server) -> Problems:
         )
 
 
-def _check_spend_limit(server: Server, context: RuleContext) -> Problems:
+def _check_spend_limit(server: Server, deployment: Deployment) -> Problems:
     if not server.effective_config.get("spend_limit") or server.fatal_defect:
         return
     if not any(map(_is_positive_cost, server.get_section("tool_costs").values())):
@@ -165,7 +199,7 @@ def _check_spend_limit(server: Server, context: RuleContext) -> Problems:
             cause="`tool_costs` has no positive cost",
             consequence="`spend_limit` is never reached",
             help="add the cost of each paid tool to `tool_costs`",
-            severity="info" if is_snippet(context) else "warning",
+            severity="info" if is_snippet(deployment) else "warning",
             on_key=True,
         )
 

@@ -1,16 +1,16 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.defects import ServerDefect
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.patches.suggestions import RenameKey, suggest_unsafe_fix
 from hermes_mcp_lint.rules.illustrations import is_snippet
 from hermes_mcp_lint.rules.keys.key_spellings import TRANSPORT_PATHS, find_intended_path
+from hermes_mcp_lint.rules.patches import RenameKey, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     for defect in server.defects:
         if defect.topic == "transport" and not _has_misspelled_transport_key(server):
-            yield from _check_transport_defect(defect, context)
+            yield from _check_transport_defect(defect, deployment)
     command = server.raw.get("command")
     if not server.is_http and isinstance(command, str) and command.startswith(("http://", "https://")):
         yield Problem(
@@ -27,15 +27,15 @@ def _has_misspelled_transport_key(server: Server) -> bool:
     return any(find_intended_path((key,)) in TRANSPORT_PATHS for key in server.expanded if key != "command")
 
 
-def _check_transport_defect(defect: ServerDefect, context: RuleContext) -> Problems:
+def _check_transport_defect(defect: ServerDefect, deployment: Deployment) -> Problems:
     if defect.path:
         cause = "`command` is empty"
-        is_illustration = context.is_example
-    elif context.is_partial:
+        is_illustration = deployment.is_example
+    elif deployment.is_partial:
         return
     else:
         cause = "the entry has neither `command` nor `url`"
-        is_illustration = is_snippet(context)
+        is_illustration = is_snippet(deployment)
     yield Problem(
         defect.path,
         cause=cause,

@@ -1,21 +1,17 @@
 """Endpoints and packages that the catalog records as retired or deprecated."""
 
-from typing import TYPE_CHECKING
-
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.server import Server, StringValue
-from hermes_mcp_lint.patches.suggestions import Patch, RemoveValue, SetValue, SuggestedFix, suggest_unsafe_fix
+from hermes_mcp_lint.rules.patches import Patch, RemoveValue, SetValue, SuggestedFix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
+from hermes_mcp_lint.tool_lists.catalog import Deprecation
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_catalog_entry
 
-if TYPE_CHECKING:
-    from hermes_mcp_lint.tool_lists.catalog import Deprecation
 
-
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     entry = find_catalog_entry(server)
-    if entry is None or entry.deprecation is None or context.get_tool_list(server):
+    if entry is None or entry.deprecation is None or deployment.get_tool_list(server):
         return
     deprecation = entry.deprecation
     url = server.remote_url

@@ -1,12 +1,12 @@
 """`ssl_verify: false`."""
 
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.patches.suggestions import SetValue, suggest_unsafe_fix
+from hermes_mcp_lint.rules.patches import SetValue, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     if server.effective_config.get("ssl_verify") is not False:
         return
     ca_setting = "SSL_CERT_FILE in Hermes's .env" if "client_cert" in server.effective_config else "`ssl_verify`"

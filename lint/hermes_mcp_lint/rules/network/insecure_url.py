@@ -2,11 +2,11 @@
 
 import ipaddress
 
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.findings import Severity
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.urls import split_url
-from hermes_mcp_lint.patches.suggestions import SetValue, SuggestedFix, suggest_unsafe_fix
+from hermes_mcp_lint.rules.patches import SetValue, SuggestedFix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 _PUBLIC_TLDS = {"com", "net", "org", "edu", "gov"}
@@ -18,7 +18,7 @@ _PRIVATE_SUFFIXES = (".ts.net", ".nip.io", ".sslip.io", ".localtest.me", "lvh.me
 _PRIVATE_LABELS = {"internal", "intranet", "local", "lan", "home", "corp", "svc", "cluster", "localhost"}
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     url = server.effective_config.get("url")
     parts = split_url(url) if isinstance(url, str) and url.lower().startswith("http://") else None
     if not parts or not parts.hostname or "$" in parts.netloc:

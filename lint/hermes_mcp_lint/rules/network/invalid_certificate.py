@@ -2,10 +2,11 @@
 
 import os
 import re
+import ssl
 from datetime import UTC, datetime, timedelta
 
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.errors import CannotCheck
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import is_unresolved
 from hermes_mcp_lint.host.certificates import (
@@ -22,8 +23,8 @@ from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Requiremen
 _EXPIRY_WARNING_PERIOD = timedelta(days=14)
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
-    files = {} if context.host.is_off else {file.role: file for file in list_tls_files(server)}
+def check_server(server: Server, deployment: Deployment) -> Problems:
+    files = {} if deployment.host.is_off else {file.role: file for file in list_tls_files(server)}
     readable_files = {role: file for role, file in files.items() if find_file_defect(file) is None}
     for role, file in readable_files.items():
         try:
@@ -45,7 +46,6 @@ def _build_problem(file: TlsFile, defect: str, help_text: str) -> Problem:
 
 
 def _check_bundle(file: TlsFile) -> Problems:
-    import ssl
 
     if os.path.isdir(file.location):
         if not any(re.fullmatch(r"[0-9a-f]{8}\.\d+", name) for name in os.listdir(file.location)):
@@ -63,7 +63,6 @@ def _check_bundle(file: TlsFile) -> Problems:
 
 
 def _check_identity(cert: TlsFile, key: TlsFile | None, passphrase: str | None) -> Problems:
-    import ssl
 
     key_file = key or cert
     expiry_dates = parse_expiry_dates(read_pem(cert.location))

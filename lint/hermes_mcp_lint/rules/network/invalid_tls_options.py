@@ -3,14 +3,14 @@
 import os
 from collections.abc import Iterator
 
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.defects import ServerDefect
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.patches.suggestions import SetValue, SuggestedFix, suggest_fix
+from hermes_mcp_lint.rules.patches import SetValue, SuggestedFix, suggest_fix
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     for defect in server.defects:
         if defect.topic == "tls":
             yield Problem(
@@ -18,17 +18,17 @@ def check_server(server: Server, context: RuleContext) -> Problems:
                 cause=defect.reason,
                 consequence=defect.consequence,
                 help=defect.help,
-                fixes=tuple(_suggest_fixes(server, context, defect)),
+                fixes=tuple(_suggest_fixes(server, deployment, defect)),
                 on_key=bool(defect.conflicts_with),
                 related=((defect.conflicts_with, "the CA path"),) if defect.conflicts_with else (),
                 is_independent=bool(defect.conflicts_with),
             )
 
 
-def _suggest_fixes(server: Server, context: RuleContext, defect: ServerDefect) -> Iterator[SuggestedFix]:
+def _suggest_fixes(server: Server, deployment: Deployment, defect: ServerDefect) -> Iterator[SuggestedFix]:
     value = server.raw.get(defect.path[0])
     if defect.path == ("ssl_verify",) and isinstance(value, str) and value.startswith("~/"):
-        if context.host.is_off or os.path.exists(os.path.expanduser(value)):
+        if deployment.host.is_off or os.path.exists(os.path.expanduser(value)):
             yield suggest_fix("Replace `~` with `${HOME}`", SetValue(defect.path, "${HOME}" + value[1:]))
     elif isinstance(value, list) and len(value) == 1 and not defect.conflicts_with:
         yield suggest_fix("Replace the list with its path", SetValue(defect.path, value[0]))

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.patches.suggestions import SetValue, SuggestedFix, suggest_fix, suggest_unsafe_fix
+from hermes_mcp_lint.rules.patches import SetValue, SuggestedFix, suggest_fix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
 
 _URL_WITHOUT_SCHEME = r"(?=localhost|[\w-]++[.:/]\w)[\w.-]+(?::\d+)?(?:/\S*)?"
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     for defect in server.defects:
         if defect.topic == "url":
             fixes = tuple(_suggest_fixes(str(server.raw["url"] or "")))

@@ -1,26 +1,22 @@
 """Credentials and OAuth settings that the catalog records as required by an endpoint."""
 
-from typing import TYPE_CHECKING
-
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.server import Server, StringValue
-from hermes_mcp_lint.patches.suggestions import SetValue, suggest_manual_fix
 from hermes_mcp_lint.rules.credentials import may_contain_credential
+from hermes_mcp_lint.rules.patches import SetValue, suggest_manual_fix
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
+from hermes_mcp_lint.tool_lists.catalog import Authentication
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_url_entry
-
-if TYPE_CHECKING:
-    from hermes_mcp_lint.tool_lists.catalog import Authentication
 
 _NON_CREDENTIAL_HEADERS = frozenset(["accept", "content-type", "user-agent", "mcp-protocol-version"])
 _BRIDGE_CREDENTIAL_OPTIONS = ("--header", "--static-oauth-client-info", "--client-")
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     url = server.remote_url
     entry = find_url_entry(url.value) if url else None
-    if url is None or entry is None or entry.authentication is None or context.get_tool_list(server):
+    if url is None or entry is None or entry.authentication is None or deployment.get_tool_list(server):
         return
     yield from _check_client_name(server, entry.authentication)
     if server.is_http:
@@ -29,7 +25,7 @@ def check_server(server: Server, context: RuleContext) -> Problems:
         problem = _check_bridge(server, url, entry.authentication)
     if problem:
         problem.cause += f" (recorded on {entry.authentication.source.date})"
-        problem.severity = "info" if context.is_example else "warning"
+        problem.severity = "info" if deployment.is_example else "warning"
         yield problem
 
 

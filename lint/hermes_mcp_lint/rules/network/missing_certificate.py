@@ -2,7 +2,7 @@
 
 import os
 
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import is_unresolved
 from hermes_mcp_lint.host.certificates import find_file_defect, list_tls_files
@@ -10,8 +10,8 @@ from hermes_mcp_lint.host.environment import OTHER_MACHINE_HELP
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Requirement, Rule
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
-    if context.host.is_off:
+def check_server(server: Server, deployment: Deployment) -> Problems:
+    if deployment.host.is_off:
         return
     for file in list_tls_files(server):
         if is_unresolved(file.location) or (defect := find_file_defect(file)) is None:

@@ -2,7 +2,7 @@
 
 from urllib.parse import SplitResult
 
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.urls import split_url
 from hermes_mcp_lint.hermes.variables import is_unresolved
@@ -30,12 +30,12 @@ _COMMON_PATHS = ("/mcp", "/v1/mcp", "/v2/mcp", "/mcp/v1", "/api/mcp", "")
 _ENDPOINT_HELP = "use the endpoint URL from the server's documentation; its path usually ends in /mcp"
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     url = server.remote_url
     parts = split_url(url.value) if url else None
     if url is None or parts is None or not parts.hostname or is_unresolved(url.value.partition("?")[0]):
         return
-    if find_url_entry(url.value) or context.get_tool_list(server):
+    if find_url_entry(url.value) or deployment.get_tool_list(server):
         return
     listing_prefix = _LISTING_PREFIXES.get(parts.hostname.removeprefix("www."))
     if listing_prefix and parts.path.startswith(listing_prefix):

@@ -1,18 +1,18 @@
 """A `redirect_uri` whose port differs from the port of the callback listener."""
 
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.defects import parse_number
 from hermes_mcp_lint.hermes.schema import get_schema_at
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.urls import split_url
-from hermes_mcp_lint.patches.suggestions import SetValue, suggest_unsafe_fix
+from hermes_mcp_lint.rules.patches import SetValue, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
 
 _URI_PATH = ("oauth", "redirect_uri")
 _PORT_PATH = ("oauth", "redirect_port")
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     oauth = server.get_section("oauth")
     parts = split_url(oauth.get("redirect_uri"))
     listen_port = parse_number(oauth.get("redirect_port", 0))

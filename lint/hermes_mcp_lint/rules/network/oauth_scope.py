@@ -1,11 +1,11 @@
 """`oauth.scope`, which the MCP SDK replaces during the browser flow."""
 
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     oauth = server.get_section("oauth")
     if isinstance(oauth.get("scope"), str) and oauth["scope"].strip() and oauth.get("flow") != "device":
         yield Problem(

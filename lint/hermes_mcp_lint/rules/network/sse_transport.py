@@ -1,15 +1,9 @@
 """A mismatch between the transport that Hermes uses and the one that the server supports."""
 
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.patches.suggestions import (
-    RemoveValue,
-    RenameKey,
-    SetValue,
-    suggest_manual_fix,
-    suggest_unsafe_fix,
-)
+from hermes_mcp_lint.rules.patches import RemoveValue, RenameKey, SetValue, suggest_manual_fix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_url_entry
 
@@ -18,7 +12,7 @@ _CONSEQUENCE = "Hermes uses Streamable HTTP, which an SSE-only server rejects"
 _HELP = "write `transport: sse`, or use the server's Streamable HTTP URL"
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     url = server.effective_config.get("url")
     if not isinstance(url, str):
         return
@@ -27,7 +21,7 @@ def check_server(server: Server, context: RuleContext) -> Problems:
     known_transport = entry.transport if entry else None
     sse_keys = [key for key in _TRANSPORT_KEYS if str(server.expanded.get(key)).strip().lower() == "sse"]
     if server.transport == "sse":
-        if not context.get_tool_list(server):
+        if not deployment.get_tool_list(server):
             yield from _check_selected_sse(last_segment, known_transport)
     elif known_transport == "streamable-http":
         return
@@ -36,7 +30,7 @@ def check_server(server: Server, context: RuleContext) -> Problems:
     elif entry and entry.deprecation:
         return  # `deprecated-server` names the successor.
     elif known_transport == "sse" or last_segment == "sse":
-        yield from _check_sse_url(server, context, is_known=known_transport == "sse")
+        yield from _check_sse_url(server, deployment, is_known=known_transport == "sse")
 
 
 def _check_selected_sse(last_segment: str, known_transport: str | None) -> Problems:
@@ -72,9 +66,9 @@ def _build_ignored_key_problem(server: Server, key: str) -> Problem:
     )
 
 
-def _check_sse_url(server: Server, context: RuleContext, *, is_known: bool) -> Problems:
+def _check_sse_url(server: Server, deployment: Deployment, *, is_known: bool) -> Problems:
     """Some Streamable HTTP servers have a path that ends in `/sse`, so only the catalog justifies a warning."""
-    if str(server.name) in context.connection_results or context.get_tool_list(server):
+    if str(server.name) in deployment.connection_results or deployment.get_tool_list(server):
         return
     if server.version.resolve_change(changes.SSE_FALLBACK):
         return

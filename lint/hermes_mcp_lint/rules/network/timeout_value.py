@@ -1,9 +1,9 @@
 """Timeouts that are valid but unlikely to be intended."""
 
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.text import format_key_path
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.patches.suggestions import SetValue, suggest_manual_fix
+from hermes_mcp_lint.rules.patches import SetValue, suggest_manual_fix
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 _DURATION_PATHS = (
@@ -21,7 +21,7 @@ _MIN_CALL_SECONDS = 10
 _DEFAULT_CONNECT_SECONDS = 60
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     for path in _DURATION_PATHS:
         seconds = _get_literal_number(server, path)
         if seconds >= _MIN_MILLISECOND_VALUE and seconds % _MILLISECONDS_PER_SECOND == 0:

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.deployment import EffectiveConfig
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.hermes.version_set import VersionSet
-from hermes_mcp_lint.hermes.versions import VersionTracker, format_versions
+from hermes_mcp_lint.hermes.versions import VersionSet, VersionTracker, format_versions
 from hermes_mcp_lint.rules.policy.commands import check_commands
 from hermes_mcp_lint.rules.policy.hosts import check_hosts
 from hermes_mcp_lint.rules.policy.platforms import PlatformScope, check_allowed_servers, list_platform_scopes
@@ -31,22 +30,22 @@ class ViolationKey(NamedTuple):
     help: str
 
 
-def evaluate_policy(context: RuleContext) -> Problems:
-    """Yield a problem for each violation of the policy of `context` on at least one target version."""
-    return (problem for _, problem in evaluate_problems(context))
+def evaluate_policy(deployment: Deployment) -> Problems:
+    """Yield a problem for each violation of the policy of `deployment` on at least one target version."""
+    return (problem for _, problem in evaluate_problems(deployment))
 
 
-def evaluate_problems(context: RuleContext) -> Iterator[tuple[ViolationKey, Problem]]:
-    policy = parse_policy(context.settings.policy)
+def evaluate_problems(deployment: Deployment) -> Iterator[tuple[ViolationKey, Problem]]:
+    policy = parse_policy(deployment.settings.policy)
     newest_violations: dict[ViolationKey, Violation] = {}
     affected_versions: dict[ViolationKey, VersionSet] = defaultdict(VersionSet)
-    for version_set, violations in context.target.evaluate_versions(partial(list_violations, context, policy)):
+    for version_set, violations in deployment.target.evaluate_versions(partial(list_violations, deployment, policy)):
         for key, violation in violations:
             newest_violations.setdefault(key, violation)
             affected_versions[key] |= version_set
     for key, violation in newest_violations.items():
         cause = violation.cause
-        if affected_versions[key] != context.target.version_set:
+        if affected_versions[key] != deployment.target.version_set:
             cause = f"on Hermes {format_versions(affected_versions[key])}, {cause}"
         problem = Problem(
             key.server_path + violation.path,
@@ -62,17 +61,17 @@ def evaluate_problems(context: RuleContext) -> Iterator[tuple[ViolationKey, Prob
 
 
 def list_violations(
-    context: RuleContext, policy: Policy, version: VersionTracker
+    deployment: Deployment, policy: Policy, version: VersionTracker
 ) -> list[tuple[ViolationKey, Violation]]:
     """Check each enabled server, including one that fails to start: repairing it must not violate the policy."""
-    config = context.get_effective_config(version)
-    scopes = list_platform_scopes(policy, context, version)
+    config = deployment.get_effective_config(version)
+    scopes = list_platform_scopes(policy, deployment, version)
     violations = []
     for server in config.list_servers(version):
         if not (server.is_mapping and server.enabled):
             continue
         server_scopes = [scope for scope in scopes if str(server.name) in scope.server_names]
-        for violation in _check_server(server, context, policy, config, server_scopes):
+        for violation in _check_server(server, deployment, policy, config, server_scopes):
             document, key_path = violation.location or config.locate(server.path + violation.path)
             key = ViolationKey(server.path, document, key_path, violation.setting, violation.help)
             violations.append((key, violation))
@@ -80,9 +79,9 @@ def list_violations(
 
 
 def _check_server(
-    server: Server, context: RuleContext, policy: Policy, config: EffectiveConfig, scopes: list[PlatformScope]
+    server: Server, deployment: Deployment, policy: Policy, config: EffectiveConfig, scopes: list[PlatformScope]
 ) -> Iterator[Violation]:
-    if context.is_partial and server.raw.keys().isdisjoint(("url", "command", "tools")):
+    if deployment.is_partial and server.raw.keys().isdisjoint(("url", "command", "tools")):
         return
     for violation in _check_endpoint(server, policy):
         # If the host or program is unknown, any edit of these keys can change it.
@@ -93,13 +92,13 @@ def _check_server(
             yield violation._replace(platforms=frozenset([scope.platform]))
     # A server that was renamed after the `--since` revision keeps the restrictions of its previous name.
     server_names = {str(server.name)}
-    if context.previous and (match := context.find_previous_server(server)):
+    if deployment.previous and (match := deployment.find_previous_server(server)):
         server_names.add(str(match[1].name))
     tables = dict.fromkeys([policy.restrictions, *(scope.restrictions for scope in scopes)])
     constraints = [constraint for table in tables for constraint in iterate_constraints(table, server_names)]
     if not constraints:
         return
-    for violation in ToolChecker(server, context, constraints).iterate_violations():
+    for violation in ToolChecker(server, deployment, constraints).iterate_violations():
         table_name = violation.setting.rpartition(".")[0]
         platforms = (scope.platform for scope in scopes if scope.restrictions.table_name == table_name)
         yield violation._replace(platforms=frozenset(platforms))

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from functools import partial
 
-from hermes_mcp_lint.access.contexts import find_previous_context
+from hermes_mcp_lint.access.comparison import find_previous_deployment
 from hermes_mcp_lint.access.glob_sets import find_witness
 from hermes_mcp_lint.access.model import CRON_PLATFORM, DEFAULT_PLATFORM
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.source import Span
 from hermes_mcp_lint.hermes.versions import VersionTracker
@@ -17,22 +17,24 @@ from hermes_mcp_lint.settings.policy import Policy, parse_policy
 
 
 def find_existing_violations(
-    contexts: list[RuleContext], previous_names: dict[str, str]
+    deployments: list[Deployment], previous_names: dict[str, str]
 ) -> set[tuple[Document, Span | None, str]]:
     """Return the document, span and message of each violation that has no new host, program, tool or platform.
 
-    Each of `contexts` has one policy. `previous_names` maps each server's name to its name at the `--since` revision.
+    Each of `deployments` has one policy. `previous_names` maps each server's name to its name at the `--since` revision.
     """
     all_identities, new_identities = set(), set()
-    for context in contexts:
-        previous = find_previous_context(context)
+    for deployment in deployments:
+        previous = find_previous_deployment(deployment)
         if previous is None:
             return set()
-        policy = parse_policy(context.settings.policy)
-        results = context.target.evaluate_versions(partial(_find_new_keys, previous, context, policy, previous_names))
+        policy = parse_policy(deployment.settings.policy)
+        results = deployment.target.evaluate_versions(
+            partial(_find_new_keys, previous, deployment, policy, previous_names)
+        )
         new_keys = set().union(*(keys for _, keys in results))
         # Violations of several servers or policies in the same text are one finding, which is new if any of them is.
-        for key, problem in evaluate_problems(context):
+        for key, problem in evaluate_problems(deployment):
             identity = (key.document, problem.span, problem.message)
             all_identities.add(identity)
             if key in new_keys:
@@ -41,7 +43,11 @@ def find_existing_violations(
 
 
 def _find_new_keys(
-    previous: RuleContext, context: RuleContext, policy: Policy, previous_names: dict[str, str], version: VersionTracker
+    previous: Deployment,
+    deployment: Deployment,
+    policy: Policy,
+    previous_names: dict[str, str],
+    version: VersionTracker,
 ) -> set[ViolationKey]:
     previous_violations = defaultdict(list)
     for key, violation in list_violations(previous, policy, version):
@@ -49,11 +55,11 @@ def _find_new_keys(
     previous_platforms = _list_platforms(previous, policy, version)
     unlisted_platforms = {
         name
-        for name in previous_platforms - _list_platforms(context, policy, version)
+        for name in previous_platforms - _list_platforms(deployment, policy, version)
         if not name.startswith(f"{CRON_PLATFORM}:")
     }
     new_keys = set()
-    for key, violation in list_violations(context, policy, version):
+    for key, violation in list_violations(deployment, policy, version):
         name = str(key.server_path[-1])
         candidates = previous_violations[previous_names.get(name, name), violation.setting, violation.subject]
         # `*` stands for other platforms on each side if the change adds or deletes a toolset list.
@@ -65,8 +71,8 @@ def _find_new_keys(
     return new_keys
 
 
-def _list_platforms(context: RuleContext, policy: Policy, version: VersionTracker) -> set[str]:
-    return {scope.platform for scope in list_platform_scopes(policy, context, version)}
+def _list_platforms(deployment: Deployment, policy: Policy, version: VersionTracker) -> set[str]:
+    return {scope.platform for scope in list_platform_scopes(policy, deployment, version)}
 
 
 def _is_covered(violation: Violation, platforms: set[str], candidates: list[Violation]) -> bool:

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from hermes_mcp_lint.access.compute import compute_access
 from hermes_mcp_lint.access.model import CRON_PLATFORM, Access, format_platforms
-from hermes_mcp_lint.context.renames import pair_cron_jobs
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment, pair_cron_jobs
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.nodes import KeyPath, Scalar, Sequence
 from hermes_mcp_lint.hermes import changes
@@ -34,14 +33,14 @@ def matches_server_name(names: Iterable[str], patterns: tuple[str, ...]) -> bool
     return any(name == pattern or fnmatchcase(name, pattern) for name in names for pattern in patterns)
 
 
-def list_platform_scopes(policy: Policy, context: RuleContext, version: VersionTracker) -> list[PlatformScope]:
+def list_platform_scopes(policy: Policy, deployment: Deployment, version: VersionTracker) -> list[PlatformScope]:
     if not policy.platforms:
         return []
-    config = context.get_effective_config(version)
+    config = deployment.get_effective_config(version)
     named_platforms = [name for name in policy.platforms if not name.startswith(f"{CRON_PLATFORM}:")]
     access = compute_access(config, version, extra_platforms=[*named_platforms, CRON_PLATFORM], assume_started=True)
     all_servers = frozenset(name for name, server in access.servers.items() if server.is_running)
-    job_tables = _map_job_tables(context, version)
+    job_tables = _map_job_tables(deployment, version)
     scopes = []
     for platform, offered_servers in access.platforms.items():
         unknown_servers = (
@@ -53,10 +52,10 @@ def list_platform_scopes(policy: Policy, context: RuleContext, version: VersionT
     return scopes
 
 
-def _map_job_tables(context: RuleContext, version: VersionTracker) -> dict[str, set[str]]:
+def _map_job_tables(deployment: Deployment, version: VersionTracker) -> dict[str, set[str]]:
     """Map each cron platform to the table names of its jobs: by name, by ID, and by name at the `--since` revision."""
-    jobs = context.get_effective_config(version).cron_jobs
-    previous_jobs = [job for item in context.previous or () for job in item.get_effective_config(version).cron_jobs]
+    jobs = deployment.get_effective_config(version).cron_jobs
+    previous_jobs = [job for item in deployment.previous or () for job in item.get_effective_config(version).cron_jobs]
     tables: dict[str, set[str]] = defaultdict(set)
     for previous_job, job in pair_cron_jobs(previous_jobs, jobs):
         names = [name for item in (previous_job, job) if item for name in (item.name, item.stored_name, item.job_id)]

@@ -1,14 +1,13 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.versions import VersionTracker
+from hermes_mcp_lint.rules.policy.evaluation import evaluate_policy
 from hermes_mcp_lint.rules.rule import Problems, Rule
 
 
-def check_file(context: RuleContext, version: VersionTracker) -> Problems:
+def check_file(deployment: Deployment, version: VersionTracker) -> Problems:
     """`version` is never narrowed, so the engine keeps the severity of a version-dependent violation."""
-    if context.settings.policy:
-        from hermes_mcp_lint.rules.policy.evaluation import evaluate_policy
-
-        yield from evaluate_policy(context)
+    if deployment.settings.policy:
+        yield from evaluate_policy(deployment)
 
 
 RULE = Rule(

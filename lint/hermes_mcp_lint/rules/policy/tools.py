@@ -8,17 +8,17 @@ from typing import NamedTuple
 from hermes_mcp_lint.access.compute import compute_admitted_tools
 from hermes_mcp_lint.access.glob_sets import ToolNameSet, Undecided, find_witness, is_witness
 from hermes_mcp_lint.access.tool_gains import guess_witness
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.text import format_list
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.filters import is_glob, matches_glob
 from hermes_mcp_lint.hermes.naming import UTILITIES, sanitize_name
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import is_unresolved
-from hermes_mcp_lint.patches.suggestions import SetList, SuggestedFix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.filters.filter_lists import EXCLUDE_PATH
 from hermes_mcp_lint.rules.filters.include_fix import suggest_include_fix
+from hermes_mcp_lint.rules.patches import SetList, SuggestedFix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.policy.denied_names import build_denied_set, build_exclude_pattern
 from hermes_mcp_lint.rules.policy.platforms import matches_server_name
 from hermes_mcp_lint.rules.policy.violation import Violation, build_unverifiable
@@ -69,11 +69,11 @@ def iterate_constraints(restrictions: Restrictions, server_names: set[str]) -> I
 class ToolChecker:
     """Checks the tools that `server` exposes against `constraints`."""
 
-    def __init__(self, server: Server, context: RuleContext, constraints: list[ToolConstraint]) -> None:
+    def __init__(self, server: Server, deployment: Deployment, constraints: list[ToolConstraint]) -> None:
         self._server = server
-        self._context = context
+        self._deployment = deployment
         self._constraints = constraints
-        self._tool_list = context.get_tool_list(server)
+        self._tool_list = deployment.get_tool_list(server)
         self._admitted = compute_admitted_tools(server)
 
     def iterate_violations(self) -> Iterator[Violation]:
@@ -123,14 +123,14 @@ class ToolChecker:
             if other.denied_patterns or _has_hints(tool_list)
             for name in self._list_forbidden(other, tool_list)
         }
-        fixes = suggest_include_fix(self._server, self._context, omitted_names=omitted_names)
+        fixes = suggest_include_fix(self._server, self._deployment, omitted_names=omitted_names)
         if constraint.covers_all_platforms:
             return fixes
         return tuple(suggest_unsafe_fix(f"{fix.title} on all platforms", *fix.patches) for fix in fixes)
 
     def _suggest_exclude_fix(self, constraint: ToolConstraint) -> tuple[SuggestedFix, ...]:
         """The fix is unsafe, since `delete?*` also excludes a permitted tool such as `deleted_items`."""
-        if self._context.target.version_set - changes.GLOBS.version_set:
+        if self._deployment.target.version_set - changes.GLOBS.version_set:
             return ()
         if self._server.filter.mode == "include" or is_unresolved(str(self._server.raw.get("tools"))):
             return ()
@@ -145,7 +145,7 @@ class ToolChecker:
 
     def _check_filter(self, constraint: ToolConstraint) -> Iterator[Violation]:
         """Check every name that the filter admits, since the server has no current tool list."""
-        is_stale = str(self._server.name) in self._context.snapshot
+        is_stale = str(self._server.name) in self._deployment.snapshot
         missing = "its snapshot is stale" if is_stale else "it has no tool list"
         literal_names = sorted(name for name in self._admitted.included if not is_glob(name))
         example = next(filter(constraint.denies_name, literal_names), None)
@@ -197,7 +197,7 @@ class ToolChecker:
     def _check_snapshot_change(self, constraint: ToolConstraint) -> Iterator[Violation]:
         """Report a `constraint` that holds only because the snapshot changed after the `--since` revision."""
         server_name = str(self._server.name)
-        if self._context.previous is None or self._tool_list is not self._context.snapshot.get(server_name):
+        if self._deployment.previous is None or self._tool_list is not self._deployment.snapshot.get(server_name):
             return
         previous_list = self._find_previous_tool_list()
         if previous_list and (constraint.denied_patterns or _has_hints(previous_list)):
@@ -241,10 +241,10 @@ class ToolChecker:
 
     def _find_previous_tool_list(self) -> ToolList | None:
         """Return the list at the `--since` revision regardless of its identity, which an edit can change."""
-        if match := self._context.find_previous_server(self._server):
-            previous_context, previous_server = match
-            return previous_context.snapshot.get(str(previous_server.name))
-        snapshots = (context.snapshot for context in self._context.previous or ())
+        if match := self._deployment.find_previous_server(self._server):
+            previous_deployment, previous_server = match
+            return previous_deployment.snapshot.get(str(previous_server.name))
+        snapshots = (deployment.snapshot for deployment in self._deployment.previous or ())
         return next(filter(None, (snapshot.get(str(self._server.name)) for snapshot in snapshots)), None)
 
     def _locate_tool(self, name: str) -> KeyPath:

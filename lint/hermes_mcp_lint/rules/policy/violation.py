@@ -9,7 +9,7 @@ from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import is_unresolved
-from hermes_mcp_lint.patches.suggestions import SuggestedFix
+from hermes_mcp_lint.rules.patches import SuggestedFix
 
 
 class Violation(NamedTuple):

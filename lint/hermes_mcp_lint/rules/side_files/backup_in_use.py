@@ -1,5 +1,7 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.access.compute import compute_access
+from hermes_mcp_lint.access.diff import diff_access
 from hermes_mcp_lint.core.text import format_list
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.deployment import EntryOrigin
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.server_entries import SECTION
@@ -10,16 +12,16 @@ _CAUSE = "Hermes loads this backup instead of the invalid config"
 _HELP = "fix the errors in the config"
 
 
-def check_file(context: RuleContext, version: VersionTracker) -> Problems:
-    if context.inputs.backup is None:
+def check_file(deployment: Deployment, version: VersionTracker) -> Problems:
+    if deployment.inputs.backup is None:
         return
-    config = context.get_effective_config(version)
+    config = deployment.get_effective_config(version)
     entries = [entry for entry in config.entries.values() if entry.origin is EntryOrigin.BACKUP]
     servers = [server for entry in entries if (server := config.build_server(entry, version)).starts]
-    if context.document.root is None:
-        yield from _report_restored_servers(context, servers)
+    if deployment.document.root is None:
+        yield from _report_restored_servers(deployment, servers)
         return
-    differences = _describe_widenings(context, version) if servers else {}
+    differences = _describe_widenings(deployment, version) if servers else {}
     for server in servers:
         if difference := differences.get(str(server.name)):
             yield Problem(
@@ -28,12 +30,12 @@ def check_file(context: RuleContext, version: VersionTracker) -> Problems:
                 consequence=difference,
                 help=_HELP,
                 severity="warning",
-                document=context.inputs.backup,
+                document=deployment.inputs.backup,
                 on_key=True,
             )
 
 
-def _report_restored_servers(context: RuleContext, servers: list[Server]) -> Problems:
+def _report_restored_servers(deployment: Deployment, servers: list[Server]) -> Problems:
     """Report `servers` together, since a config that cannot be parsed has no entries to compare them with."""
     if not servers:
         return
@@ -46,19 +48,17 @@ def _report_restored_servers(context: RuleContext, servers: list[Server]) -> Pro
         consequence=consequence,
         help=_HELP,
         severity="warning",
-        document=context.inputs.backup,
+        document=deployment.inputs.backup,
         on_key=True,
     )
 
 
-def _describe_widenings(context: RuleContext, version: VersionTracker) -> dict[str, str]:
+def _describe_widenings(deployment: Deployment, version: VersionTracker) -> dict[str, str]:
     """Describe, for each server, what the backup grants and the config would not once it is valid."""
-    from hermes_mcp_lint.access.compute import compute_access
-    from hermes_mcp_lint.access.diff import diff_access
 
     intended, restored = (
-        compute_access(config, version, context.get_tool_list, assume_started=True)
-        for config in (context.get_edited_config(version), context.get_effective_config(version))
+        compute_access(config, version, deployment.get_tool_list, assume_started=True)
+        for config in (deployment.get_edited_config(version), deployment.get_effective_config(version))
     )
     # The entries that only the discarded config defines are not loaded.
     servers = {name: item for name, item in restored.servers.items() if not restored.config.is_discarded(item.server)}

@@ -1,5 +1,5 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.text import format_key_path
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.deployment import SideFileDefect, SideFileKind
@@ -17,8 +17,8 @@ _HELP_BY_KIND = {
 }
 
 
-def check_file(context: RuleContext, version: VersionTracker) -> Problems:
-    config = context.get_effective_config(version)
+def check_file(deployment: Deployment, version: VersionTracker) -> Problems:
+    config = deployment.get_effective_config(version)
     for defect in config.defects:
         if defect.kind is SideFileKind.OVERLAY:  # `invalid-yaml` and `duplicate-key` report it.
             continue
@@ -27,22 +27,22 @@ def check_file(context: RuleContext, version: VersionTracker) -> Problems:
             cause=defect.cause,
             consequence=defect.consequence,
             help=_HELP_BY_KIND[defect.kind],
-            severity="info" if _is_in_unused_manifest(context, version, defect) else "error",
+            severity="info" if _is_in_unused_manifest(deployment, version, defect) else "error",
             document=defect.document,
             span=defect.span,
         )
-    if overlay := context.inputs.overlay:
+    if overlay := deployment.inputs.overlay:
         yield from _check_overlay(overlay, version)
 
 
-def _is_in_unused_manifest(context: RuleContext, version: VersionTracker, defect: SideFileDefect) -> bool:
+def _is_in_unused_manifest(deployment: Deployment, version: VersionTracker, defect: SideFileDefect) -> bool:
     """Return whether `defect` is in the manifest of a plugin that is disabled, or that no enabled name can match."""
-    plugin = next((plugin for plugin in context.inputs.plugins if plugin.manifest is defect.document), None)
+    plugin = next((plugin for plugin in deployment.inputs.plugins if plugin.manifest is defect.document), None)
     if plugin is None:
         return False
-    if plugin.key in parse_toolset_names(context.get_value(("plugins", "disabled"), version)):
+    if plugin.key in parse_toolset_names(deployment.get_value(("plugins", "disabled"), version)):
         return True
-    enabled_names = parse_toolset_names(context.get_value(("plugins", "enabled"), version))
+    enabled_names = parse_toolset_names(deployment.get_value(("plugins", "enabled"), version))
     return not any(name == plugin.key or f'"{name}"' in plugin.manifest.text for name in enabled_names)
 
 

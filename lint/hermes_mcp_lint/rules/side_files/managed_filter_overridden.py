@@ -1,19 +1,21 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.access.compute import compute_server_access
+from hermes_mcp_lint.access.tool_gains import find_tool_gain
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
-    overlay = context.inputs.overlay
+def check_server(server: Server, deployment: Deployment) -> Problems:
+    overlay = deployment.inputs.overlay
     if overlay is None or server.filter.mode != "include" or "exclude" not in server.get_section("tools"):
         return
-    include_document, include_path = context.locate_value((*server.path, "tools", "include"), server.version)
-    exclude_document, _ = context.locate_value((*server.path, "tools", "exclude"), server.version)
+    include_document, include_path = deployment.locate_value((*server.path, "tools", "include"), server.version)
+    exclude_document, _ = deployment.locate_value((*server.path, "tools", "exclude"), server.version)
     managed_entry = server.raw | {"tools": {"exclude": server.raw["tools"]["exclude"]}}
     managed = Server(server.name, managed_entry, server.version, server.lookup, server.path)
     if exclude_document is not overlay or include_document is overlay or not managed.filter.entries:
         return
-    extra_tool = _describe_extra_tool(managed, server, context)
+    extra_tool = _describe_extra_tool(managed, server, deployment)
     # The key path is that of `include-exclude-conflict`, which this problem supersedes.
     yield Problem(
         ("tools", "exclude"),
@@ -26,13 +28,11 @@ def check_server(server: Server, context: RuleContext) -> Problems:
     )
 
 
-def _describe_extra_tool(managed: Server, server: Server, context: RuleContext) -> str | None:
+def _describe_extra_tool(managed: Server, server: Server, deployment: Deployment) -> str | None:
     """Return a phrase for a tool that `server` exposes and `managed` blocks, or None if there is none."""
-    from hermes_mcp_lint.access.compute import compute_server_access
-    from hermes_mcp_lint.access.tool_gains import find_tool_gain
 
-    config = context.get_edited_config(server.version)
-    tool_list = context.get_tool_list(server)
+    config = deployment.get_edited_config(server.version)
+    tool_list = deployment.get_tool_list(server)
     gain = find_tool_gain(*(compute_server_access(config, side, tool_list) for side in (managed, server)))
     if gain is None:
         return None

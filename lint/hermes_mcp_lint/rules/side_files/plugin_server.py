@@ -1,13 +1,13 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.deployment import EntryOrigin
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
-    if not context.inputs.plugins or not server.enabled:
+def check_server(server: Server, deployment: Deployment) -> Problems:
+    if not deployment.inputs.plugins or not server.enabled:
         return
-    config = context.get_edited_config(server.version)
+    config = deployment.get_edited_config(server.version)
     entry = config.entries.get(server.name)
     if entry is None or entry.path != server.path:
         return
@@ -22,7 +22,7 @@ def check_server(server: Server, context: RuleContext) -> Problems:
             on_key=True,
             is_independent=True,
         )
-    elif server.name in config.replaced_plugin_names and context.is_complete and not has_transport:
+    elif server.name in config.replaced_plugin_names and deployment.is_complete and not has_transport:
         yield Problem(
             (),
             cause="this entry replaces the plugin server of the same name and has neither `command` nor `url`",

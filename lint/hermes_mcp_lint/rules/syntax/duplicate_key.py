@@ -1,13 +1,13 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.findings import Severity
 from hermes_mcp_lint.core.text import format_list
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.document import DuplicateKey, is_rejected_by_ruamel
 from hermes_mcp_lint.document.nodes import Mapping
 from hermes_mcp_lint.document.source import Span
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.server_entries import SECTION
 from hermes_mcp_lint.hermes.versions import VersionTracker
-from hermes_mcp_lint.patches.suggestions import (
+from hermes_mcp_lint.rules.patches import (
     MergeMappings,
     Occurrence,
     RemoveDuplicate,
@@ -19,8 +19,8 @@ from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 from hermes_mcp_lint.rules.syntax.yaml_layers import YamlLayer, iterate_layers
 
 
-def check_file(context: RuleContext, version: VersionTracker) -> Problems:
-    for layer in iterate_layers(context, version):
+def check_file(deployment: Deployment, version: VersionTracker) -> Problems:
+    for layer in iterate_layers(deployment, version):
         for duplicate in layer.document.find_duplicates():
             yield _build_problem(layer, duplicate, version)
 

@@ -1,20 +1,20 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.diagnostics import ALL_LOADERS
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.deployment.layers import select_loader
 from hermes_mcp_lint.hermes.versions import VersionTracker
 from hermes_mcp_lint.rules.rule import Problems, Rule
+from hermes_mcp_lint.rules.syntax.yaml_causes import describe_diagnostic
 from hermes_mcp_lint.rules.syntax.yaml_layers import iterate_layers
 
 _BACKUP_NOTE = "; until then, Hermes 0.21.3 and later may load a backup, whose filters can allow more tools"
 
 
-def check_file(context: RuleContext, version: VersionTracker) -> Problems:
-    for layer in iterate_layers(context, version):
+def check_file(deployment: Deployment, version: VersionTracker) -> Problems:
+    for layer in iterate_layers(deployment, version):
         for diagnostic in layer.document.diagnostics:
             if set(diagnostic.loaders) != set(ALL_LOADERS) and select_loader(version) not in diagnostic.loaders:
                 continue
-            from hermes_mcp_lint.rules.syntax.yaml_causes import describe_diagnostic
 
             problem = describe_diagnostic(diagnostic, layer.document)
             problem.document = layer.document
@@ -22,7 +22,7 @@ def check_file(context: RuleContext, version: VersionTracker) -> Problems:
                 problem.cause = f"Hermes misreads or discards the file: {problem.cause}"
             else:
                 problem.cause = f"{layer.discard_message}: {problem.cause}"
-                if layer.document is context.document and version.resolve_change(changes.BACKUP_FALLBACK):
+                if layer.document is deployment.document and version.resolve_change(changes.BACKUP_FALLBACK):
                     problem.help += _BACKUP_NOTE
             yield problem
 

@@ -1,11 +1,12 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.findings import Severity
 from hermes_mcp_lint.core.text import format_key_path
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath, Mapping, Scalar
 from hermes_mcp_lint.document.serialized_values import parse_serialized_value
 from hermes_mcp_lint.hermes.server_entries import SECTION, Misplacement, MisplacementKind
 from hermes_mcp_lint.hermes.versions import VersionTracker
-from hermes_mcp_lint.patches.suggestions import (
+from hermes_mcp_lint.rules.illustrations import is_placeholder_value
+from hermes_mcp_lint.rules.patches import (
     ConvertServerList,
     MergeMappings,
     MoveValue,
@@ -16,7 +17,6 @@ from hermes_mcp_lint.patches.suggestions import (
     UnwrapValue,
     suggest_fix,
 )
-from hermes_mcp_lint.rules.illustrations import is_placeholder_value
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 _MAPPING_HELP = "make `mcp_servers` a mapping from each server's name to its settings"
@@ -56,37 +56,37 @@ _DESCRIPTIONS = {
 }
 
 
-def check_file(context: RuleContext, version: VersionTracker) -> Problems:
-    for misplacement in context.misplacements:
+def check_file(deployment: Deployment, version: VersionTracker) -> Problems:
+    for misplacement in deployment.misplacements:
         cause, consequence, help_text = _DESCRIPTIONS[misplacement.kind]
         key_path = format_key_path(misplacement.path)
-        patches = _build_patches(context, misplacement)
+        patches = _build_patches(deployment, misplacement)
         yield Problem(
             misplacement.path,
             cause=cause.format(path=key_path),
             consequence=consequence.format(path=key_path),
             help=help_text,
-            severity=_get_severity(context, misplacement),
+            severity=_get_severity(deployment, misplacement),
             fixes=(suggest_fix("Convert to the `mcp_servers` mapping", *patches),) if patches else (),
             on_key=True,
-            document=context.document,
+            document=deployment.document,
         )
 
 
-def _get_severity(context: RuleContext, misplacement: Misplacement) -> Severity:
+def _get_severity(deployment: Deployment, misplacement: Misplacement) -> Severity:
     is_whole_section = misplacement.kind in (MisplacementKind.SCALAR, MisplacementKind.LIST)
-    if is_whole_section and context.is_example and is_placeholder_value(misplacement.node.to_value()):
+    if is_whole_section and deployment.is_example and is_placeholder_value(misplacement.node.to_value()):
         return "info"  # as in `mcp_servers: ...`
     if misplacement.kind is MisplacementKind.OUTDENTED_SETTING:
         return "warning"
     return "error" if misplacement.kind is MisplacementKind.DOTTED_KEY or misplacement.node.to_value() else "warning"
 
 
-def _build_patches(context: RuleContext, misplacement: Misplacement) -> list[Patch]:
+def _build_patches(deployment: Deployment, misplacement: Misplacement) -> list[Patch]:
     kind, path, node = misplacement
     match kind:
         case MisplacementKind.WRONG_KEY:
-            return [_build_relocation_patch(context, path)]
+            return [_build_relocation_patch(deployment, path)]
         case MisplacementKind.OUTDENTED_SERVER:
             return [MoveValue(path, (SECTION, *path))]
         case MisplacementKind.DOTTED_KEY:
@@ -98,10 +98,10 @@ def _build_patches(context: RuleContext, misplacement: Misplacement) -> list[Pat
     return []
 
 
-def _build_relocation_patch(context: RuleContext, path: KeyPath) -> Patch:
+def _build_relocation_patch(deployment: Deployment, path: KeyPath) -> Patch:
     """Return the patch that moves the servers at `path` to the top-level section."""
-    section = context.document.find_node((SECTION,))
-    location = context.document.find_node(path)
+    section = deployment.document.find_node((SECTION,))
+    location = deployment.document.find_node(path)
     is_only_key = bool(location and isinstance(location.parent, Mapping) and len(location.parent.pairs) == 1)
     if path[0] == SECTION and is_only_key:
         return UnwrapValue(path)

@@ -8,7 +8,7 @@ from hermes_mcp_lint.document.diagnostics import DiagnosticKind, ParseDiagnostic
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.lookalikes import FULL_WIDTH_COLON, find_replacements
 from hermes_mcp_lint.document.source import Source, Span
-from hermes_mcp_lint.patches.suggestions import ReplaceText, SuggestedFix, suggest_unsafe_fix
+from hermes_mcp_lint.rules.patches import ReplaceText, SuggestedFix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Problem
 
 _QUOTE_HELP = "quote the value"
@@ -99,7 +99,7 @@ def _diagnose_lookalike(document: Document, span: Span) -> Problem:
 
 
 class _SyntaxError:
-    """A syntax diagnostic with its source. `context_offset` is the start of the construct that contains `offset`."""
+    """A syntax diagnostic with its source. `deployment_offset` is the start of the construct that contains `offset`."""
 
     def __init__(self, diagnostic: ParseDiagnostic, document: Document) -> None:
         self.diagnostic = diagnostic
@@ -107,7 +107,7 @@ class _SyntaxError:
         self.source = document.source
         self.text = document.source.text
         self.detail = diagnostic.detail
-        self.context_offset, self.offset = diagnostic.span
+        self.deployment_offset, self.offset = diagnostic.span
         self.content_end = document.base + len(document.text.rstrip())
         self.span = Span(self.offset, min(self.offset + 1, len(self.text)))
         self.line = self.source.get_line(min(self.offset, self.content_end))
@@ -143,7 +143,7 @@ def _diagnose_quoted_scalar(error: _SyntaxError) -> Problem | None:
         return _build_problem(error.span, "PyYAML's C loader rejects a surrogate escape", "write the character itself")
     if "quoted scalar" not in error.detail:
         return None
-    start = error.context_offset
+    start = error.deployment_offset
     if "escape" in error.detail or "hexdecimal" in error.detail:  # libyaml's spelling
         return _diagnose_backslash(error.source, start)
     return _build_problem(Span(start, start + 1), "this quote is never closed", "add the closing quote")
@@ -178,7 +178,7 @@ def _diagnose_token(error: _SyntaxError) -> Problem | None:
             fixes=(suggest_unsafe_fix("Add a space", ReplaceText(offset + 1, offset + 1, " ")),),
         )
     if "alias" in error.detail:
-        return _diagnose_unquoted(error.source, error.context_offset, "an unquoted `*` starts an alias")
+        return _diagnose_unquoted(error.source, error.deployment_offset, "an unquoted `*` starts an alias")
     if "cannot start any token" in error.detail:
         return _diagnose_unquoted(error.source, offset, f"an unquoted value cannot start with `{text[offset]}`")
     if offset > 0 and text.startswith("${", offset - 1):
@@ -192,9 +192,9 @@ def _diagnose_pasted_line(error: _SyntaxError) -> Problem | None:
         return _build_problem(
             error.span, "YAML does not treat curly quotes as delimiters", "replace them with straight quotes"
         )
-    context_line = error.source.get_line(error.context_offset)
-    if error.text.startswith(("<<<<<<<", "=======", ">>>>>>>"), context_line.start):
-        return _build_problem(context_line, "a merge conflict is unresolved", "resolve the conflict")
+    deployment_line = error.source.get_line(error.deployment_offset)
+    if error.text.startswith(("<<<<<<<", "=======", ">>>>>>>"), deployment_line.start):
+        return _build_problem(deployment_line, "a merge conflict is unresolved", "resolve the conflict")
     return None
 
 
@@ -205,7 +205,7 @@ def _follows_closing_quote(error: _SyntaxError) -> bool:
 def _diagnose_flow_collection(error: _SyntaxError) -> Problem | None:
     if "flow" not in error.detail:
         return None
-    start = error.context_offset
+    start = error.deployment_offset
     end = error.content_end
     if start >= end:  # The text ends before a value, and the parser does not report the open collection.
         start = max(error.text.rfind(bracket, error.document.base, end) for bracket in "[{")
@@ -220,7 +220,7 @@ def _diagnose_flow_collection(error: _SyntaxError) -> Problem | None:
 def _diagnose_block_structure(error: _SyntaxError) -> Problem:
     if "simple key" in error.detail:
         return _build_problem(
-            Span(error.context_offset, error.source.get_line(error.context_offset).end),
+            Span(error.deployment_offset, error.source.get_line(error.deployment_offset).end),
             "this line is neither a key nor a list item",
             "write `name: value`, with a space after the colon; pasted JSON must become YAML keys",
         )

@@ -1,17 +1,77 @@
-import re
-from collections.abc import Iterator
+"""The manual fix that replaces an inline secret with a variable reference."""
 
-from hermes_mcp_lint.context.rule_context import RuleContext
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+
 from hermes_mcp_lint.core.findings import Severity
 from hermes_mcp_lint.core.text import format_key_path
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath, Scalar, walk_nodes
 from hermes_mcp_lint.document.source import Span
 from hermes_mcp_lint.hermes.server import Server, iterate_strings
+from hermes_mcp_lint.hermes.variables import is_unresolved
 from hermes_mcp_lint.hermes.versions import VersionTracker
-from hermes_mcp_lint.masking import patterns
-from hermes_mcp_lint.masking.entry import find_assignments, get_value_label
-from hermes_mcp_lint.patches.suggestions import SuggestedFix
+from hermes_mcp_lint.rules.patches import SetValue, SuggestedFix, suggest_manual_fix
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
+from hermes_mcp_lint.secrets import patterns
+from hermes_mcp_lint.secrets.entry import find_assignments, get_value_label
+
+_MAX_LABEL_LENGTH = 60
+
+
+class SecretFixBuilder:
+    """Suggests the fixes of one server, each with a variable name that the config does not use yet."""
+
+    def __init__(self, server: Server, deployment: Deployment) -> None:
+        self._server = server
+        self._deployment = deployment
+        self._allocation_counts: Counter[str] = Counter()
+
+    def suggest_fixes(self, path: KeyPath, text: str, credentials: list[tuple[str, str]]) -> tuple[SuggestedFix, ...]:
+        """Replace the secret in `text`, the value at `path`. With several secrets, replace the whole value.
+
+        `credentials` holds the name and the value of each secret.
+        """
+        secret = max((value for _, value in credentials), key=len, default=text)
+        is_only_secret = text.count(secret) == 1 and all(value in secret for _, value in credentials)
+        if not is_only_secret or "PRIVATE KEY-----" in text:
+            secret = text
+        if is_unresolved(secret):
+            return ()
+        name = self._allocate_name(path, credentials[0][0] if credentials else "key")
+        subject = "value" if secret == text else "secret"
+        title = f"Replace the {subject} with `${{{name}}}` (first store it in .env)"
+        return (suggest_manual_fix(title, SetValue(path, text.replace(secret, f"${{{name}}}"))),)
+
+    def _allocate_name(self, path: KeyPath, label: str) -> str:
+        word_counts = _count_words(self._deployment.document.text)
+        if len(label) > _MAX_LABEL_LENGTH or any(patterns.find_vendor_tokens(label)):
+            label = "token"
+        if path == ("env", label) and word_counts[label] == 1 and self._server.lookup(label) is None:
+            return label
+        base_name = _format_variable_name(label)
+        if not base_name.startswith(_format_variable_name(str(self._server.name)) + "_"):
+            base_name = _format_variable_name(f"{self._server.name}_{label}")
+        while True:
+            self._allocation_counts[base_name] += 1
+            count = self._allocation_counts[base_name]
+            name = base_name if count == 1 else f"{base_name}_{count}"
+            if name not in word_counts and self._server.lookup(name) is None:
+                return name
+
+
+def _format_variable_name(text: str) -> str:
+    name = "_".join(re.findall(r"[A-Z0-9]+", text.upper()))
+    return name if name[:1].isalpha() else f"MCP_{name}"
+
+
+@lru_cache(maxsize=1)
+def _count_words(text: str) -> Counter[str]:
+    """Count the words of `text` that have the form of a variable name."""
+    return Counter(re.findall(r"\b[A-Z_][A-Z0-9_]*+\b", text))
+
 
 _MIN_SECRET_LENGTH = 4
 _MIN_TOKEN_LENGTH = 24
@@ -23,29 +83,28 @@ _DUMMY_VALUE = r"""(?x) (?i:(?:my|the|db)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|t
     | (?:0x)?(?:[Yy]our|YOUR)[A-Za-z_-]+ | (?:0x)?(.)\1{5,}"""
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     fix_builder = None
     for key, value in server.raw.items():
         if key in _IGNORED_KEYS:
             continue
         for path, text, _ in iterate_strings((key,), value, value):
             previous_item = value[path[1] - 1] if isinstance(value, list) and path[1] else None
-            severity = _get_severity(path, text, previous_item, is_example=context.is_example)
+            severity = _get_severity(path, text, previous_item, is_example=deployment.is_example)
             if not severity or (path, severity) == (("auth",), "info"):  # a plain word in `auth` is a method name
                 continue
-            from hermes_mcp_lint.rules.values.secret_fix import SecretFixBuilder
 
-            fix_builder = fix_builder or SecretFixBuilder(server, context)
+            fix_builder = fix_builder or SecretFixBuilder(server, deployment)
             secrets = _list_credentials(path, text, previous_item)
             secrets += [("token", match[1]) for match in patterns.find_vendor_tokens(text)]
             fixes = fix_builder.suggest_fixes(path, text, secrets)
             yield _build_problem(path, format_key_path(path), severity, fixes=fixes)
 
 
-def check_shadowed_values(context: RuleContext, version: VersionTracker) -> Problems:
+def check_shadowed_values(deployment: Deployment, version: VersionTracker) -> Problems:
     """Check the values that a duplicate key overrides, which are absent from every `Server`."""
     visited_offsets: set[int] = set()
-    for duplicate in context.document.find_duplicates():
+    for duplicate in deployment.document.find_duplicates():
         if duplicate.path[0] != "mcp_servers":
             continue
         previous_item = None
@@ -53,7 +112,7 @@ def check_shadowed_values(context: RuleContext, version: VersionTracker) -> Prob
             if not isinstance(node, Scalar) or node.is_alias or node.start in visited_offsets:
                 continue
             visited_offsets.add(node.start)
-            severity = _get_severity(path, node.text, previous_item, is_example=context.is_example)
+            severity = _get_severity(path, node.text, previous_item, is_example=deployment.is_example)
             previous_item = node.text
             if severity == "warning" and not any(key in _IGNORED_KEYS for key in path[2:3]):
                 subject = f"the overridden {format_key_path(path[2:] or path)}"

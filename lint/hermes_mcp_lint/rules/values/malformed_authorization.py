@@ -1,11 +1,11 @@
 import re
 
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.text import FuzzyMatcher, format_key_path, normalize_name
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server, StringValue
-from hermes_mcp_lint.masking.patterns import get_literal_value, is_placeholder
-from hermes_mcp_lint.patches.suggestions import SetValue, suggest_unsafe_fix
+from hermes_mcp_lint.rules.patches import SetValue, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
+from hermes_mcp_lint.secrets.patterns import get_literal_value, is_placeholder
 
 _MALFORMED_FORMS = (
     # pattern, replacement, description, help
@@ -29,7 +29,7 @@ _MISNAMED_HEADERS = ("bearer", "bearertoken", "authorisation", "authentication",
 _SCHEME_HELP = "write the value as `Bearer ${NAME}`, with only the token in the variable"
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     for string in server.strings:
         match string.path:
             case ("headers", str(name)) if name.lower() == "authorization":

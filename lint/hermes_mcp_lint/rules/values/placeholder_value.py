@@ -1,21 +1,21 @@
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.findings import Severity
 from hermes_mcp_lint.core.text import format_key_path
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.server import Server, StringValue
-from hermes_mcp_lint.masking.entry import PASSPHRASE_PATH
-from hermes_mcp_lint.masking.patterns import is_placeholder
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.secrets.entry import PASSPHRASE_PATH
+from hermes_mcp_lint.secrets.patterns import is_placeholder
 
 _USER_SUPPLIED_KEYS = ("env", "headers", "args", "url", "oauth", "cwd")
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
-    severity: Severity = "info" if context.is_example else "warning"
+def check_server(server: Server, deployment: Deployment) -> Problems:
+    severity: Severity = "info" if deployment.is_example else "warning"
     for string in server.strings:
-        if _is_checked_path(context, string.path) and is_placeholder(string.raw):
+        if _is_checked_path(deployment, string.path) and is_placeholder(string.raw):
             yield _describe_placeholder(string, severity)
-        elif scheme := _get_bare_scheme(context, string):
+        elif scheme := _get_bare_scheme(deployment, string):
             yield Problem(
                 string.path,
                 cause=f"{format_key_path(string.path)} contains only the scheme",
@@ -25,11 +25,11 @@ def check_server(server: Server, context: RuleContext) -> Problems:
             )
 
 
-def _is_checked_path(context: RuleContext, path: KeyPath) -> bool:
+def _is_checked_path(deployment: Deployment, path: KeyPath) -> bool:
     """Outside an example, the rules that validate a file or a value report the other paths as errors."""
-    if context.is_example or path[0] in _USER_SUPPLIED_KEYS or path == PASSPHRASE_PATH:
+    if deployment.is_example or path[0] in _USER_SUPPLIED_KEYS or path == PASSPHRASE_PATH:
         return True
-    return path == ("command",) and not context.host.runs_hermes
+    return path == ("command",) and not deployment.host.runs_hermes
 
 
 def _describe_placeholder(string: StringValue, severity: Severity) -> Problem:
@@ -48,12 +48,12 @@ def _describe_placeholder(string: StringValue, severity: Severity) -> Problem:
     )
 
 
-def _get_bare_scheme(context: RuleContext, string: StringValue) -> str | None:
+def _get_bare_scheme(deployment: Deployment, string: StringValue) -> str | None:
     """Return the scheme of an `Authorization` header that has no credential."""
     if string.path[0] != "headers" or str(string.path[-1]).lower() != "authorization":
         return None
     # Outside an example, `stray-whitespace` reports a trailing space, which fails the connection.
-    text = string.raw.rstrip() if context.is_example else string.raw
+    text = string.raw.rstrip() if deployment.is_example else string.raw
     return text if text in ("Bearer", "Basic") else None
 
 

@@ -1,12 +1,12 @@
 import re
 
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.text import format_key_path
+from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import Scalar
 from hermes_mcp_lint.hermes.server import Server, StringValue
-from hermes_mcp_lint.masking.entry import PASSPHRASE_PATH
-from hermes_mcp_lint.patches.suggestions import SetValue, SuggestedFix, suggest_fix, suggest_unsafe_fix
+from hermes_mcp_lint.rules.patches import SetValue, SuggestedFix, suggest_fix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.secrets.entry import PASSPHRASE_PATH
 
 _STRIPPED_KEYS = {"command", "auth", "enabled", "client_key", "trust", "protocol", "lazy", "events", "cost_unit"}
 """The keys whose values Hermes strips."""
@@ -14,7 +14,7 @@ _ZERO_WIDTH_CHARACTERS = "\u200b\u200c\u200d\u2060\ufeff"
 _CURLY_QUOTES = "“”‘’„"
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     for string in server.strings:
         value = string.value
         if value.isascii() and value.isprintable() and value == value.strip():
@@ -28,7 +28,7 @@ def check_server(server: Server, context: RuleContext) -> Problems:
                 help="replace them with straight quotes",
                 fixes=(suggest_unsafe_fix("Remove the curly quotes", patch),),
             )
-        elif windows_path := _find_unescaped_windows_path(server, context, string):
+        elif windows_path := _find_unescaped_windows_path(server, deployment, string):
             yield Problem(
                 string.path,
                 cause="a backslash in double quotes starts an escape sequence",
@@ -40,11 +40,11 @@ def check_server(server: Server, context: RuleContext) -> Problems:
             yield from _check_stray_characters(server, string)
 
 
-def _find_unescaped_windows_path(server: Server, context: RuleContext, string: StringValue) -> str | None:
+def _find_unescaped_windows_path(server: Server, deployment: Deployment, string: StringValue) -> str | None:
     """Return the source text of a double-quoted Windows path in which an escape produced a control character."""
     if string.value.isprintable() or not re.match(r"[A-Za-z]:", string.value):
         return None
-    document, key_path = context.locate_value(server.path + string.path, server.version)
+    document, key_path = deployment.locate_value(server.path + string.path, server.version)
     location = document.find_node(key_path)
     if not location or not isinstance(location.node, Scalar) or location.node.style != '"':
         return None

@@ -1,15 +1,63 @@
+"""Determines which items of `args` a shell, an interpreter or a bridge expands after Hermes has passed them on."""
+
 import re
 from functools import lru_cache
 
-from hermes_mcp_lint.context.rule_context import RuleContext
 from hermes_mcp_lint.core.findings import Severity
 from hermes_mcp_lint.core.text import format_key_path
+from hermes_mcp_lint.deployment import Deployment
+from hermes_mcp_lint.hermes.screening import SHELLS, get_program_name
 from hermes_mcp_lint.hermes.server import Server, StringValue
 from hermes_mcp_lint.hermes.variables import CONTEXT_NAMES, REFERENCE, parse_variable_name
-from hermes_mcp_lint.masking.patterns import is_placeholder
-from hermes_mcp_lint.patches.suggestions import SetValue, suggest_unsafe_fix
+from hermes_mcp_lint.rules.patches import SetValue, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
-from hermes_mcp_lint.rules.values.argument_expansion import is_expanded_by_program, is_script_path
+from hermes_mcp_lint.secrets.patterns import is_placeholder
+
+_INTERPRETER = r"(?:python|node|bun|deno|ruby|perl|java|uvx?|tsx)[\d.]*"
+_SCRIPT_OPTION = r"(?i)-[a-z]{0,3}c|/[ck]|-command|-e|--eval"
+_SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".ts", ".jar")
+_MAX_LOOKBEHIND = 50
+"""The number of preceding arguments that are searched for an interpreter."""
+
+
+def is_expanded_by_program(server: Server, string: StringValue) -> bool:
+    """Return whether `string` is an argument in which the launched program expands variables itself."""
+    index = _get_argument_index(string)
+    launch = server.launch if index is not None else None
+    if index is None or launch is None or not isinstance(server.effective_config["args"], list):
+        return False
+    if launch.ssh_destination or "wsl" in launch.wrappers or (launch.script and index >= launch.script.index):
+        return True
+    preceding = [str(item) for item in server.effective_config["args"][max(index - _MAX_LOOKBEHIND, 0) : index]]
+    if preceding[-1:] == ["--header"]:  # mcp-remote expands `${NAME}` in a header.
+        return "${" in string.raw and ":-" not in string.raw
+    if not preceding or not re.fullmatch(_SCRIPT_OPTION, preceding[-1]):
+        return False
+    # `launch.script` covers neither a command in a container nor every interpreter.
+    return any(map(_is_interpreter, [launch.program.text, *preceding]))
+
+
+def is_script_path(server: Server, string: StringValue) -> bool:
+    """Return whether `string` is the argument that names the file for an interpreter, which does not expand `~`."""
+    index = _get_argument_index(string)
+    launch = server.launch if index is not None else None
+    if launch is None or not _is_interpreter(launch.program.text):
+        return False
+    is_target = launch.target is not None and launch.target.index == index
+    return index == 0 or is_target or string.raw.endswith(_SCRIPT_SUFFIXES)
+
+
+def _get_argument_index(string: StringValue) -> int | None:
+    match string.path:
+        case ("args", int(index)):
+            return index
+    return None
+
+
+def _is_interpreter(command: str) -> bool:
+    name = get_program_name(command)
+    return name in SHELLS or bool(re.fullmatch(_INTERPRETER, name))
+
 
 _FOREIGN_REFERENCE = (
     r"(?<![^\s=:/,;@\"'])\$(?:env:)?([A-Z_][A-Z0-9_]{2,})(?![\w$])"
@@ -25,22 +73,24 @@ _PLUGIN_HELP = (
 )
 
 
-def check_server(server: Server, context: RuleContext) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     for string in server.strings:
         raw_text = string.raw
         if "$" not in raw_text and "%" not in raw_text and "{" not in raw_text and not raw_text.startswith("~"):
             continue
-        problems = _check_string(server, context, string)
-        problem = next(_check_plugin_string(string, problems) if _is_from_plugin(server, context) else problems, None)
+        problems = _check_string(server, deployment, string)
+        problem = next(
+            _check_plugin_string(string, problems) if _is_from_plugin(server, deployment) else problems, None
+        )
         if problem and not is_expanded_by_program(server, string):
             yield problem
 
 
-def _is_from_plugin(server: Server, context: RuleContext) -> bool:
-    if not context.inputs.plugins:
+def _is_from_plugin(server: Server, deployment: Deployment) -> bool:
+    if not deployment.inputs.plugins:
         return False
-    document, _ = context.locate_value(server.path, server.version)
-    return any(document is plugin.servers for plugin in context.inputs.plugins)
+    document, _ = deployment.locate_value(server.path, server.version)
+    return any(document is plugin.servers for plugin in deployment.inputs.plugins)
 
 
 def _check_plugin_string(string: StringValue, problems: Problems) -> Problems:
@@ -52,15 +102,15 @@ def _check_plugin_string(string: StringValue, problems: Problems) -> Problems:
         yield _build_problem(string, f"`{reference[0]}`", help=_PLUGIN_HELP, severity="warning")
 
 
-def _check_string(server: Server, context: RuleContext, string: StringValue) -> Problems:
+def _check_string(server: Server, deployment: Deployment, string: StringValue) -> Problems:
     for match in REFERENCE.finditer(string.raw):
-        yield from _check_reference(server, context, string, match)
+        yield from _check_reference(server, deployment, string, match)
     remainder = REFERENCE.sub("", string.raw)
     if "${" in remainder:
         yield _build_problem(string, "an unclosed `${`", help="close it with `}`", severity="warning")
     if any(character in remainder for character in "$%{") and (foreign := re.search(_FOREIGN_REFERENCE, remainder)):
         name = _get_variable_name(foreign)
-        is_blank = context.is_example and is_placeholder(name or "")
+        is_blank = deployment.is_example and is_placeholder(name or "")
         yield _build_problem(
             string,
             f"`{foreign[0]}`" if name else "`$(...)`",
@@ -73,19 +123,19 @@ def _check_string(server: Server, context: RuleContext, string: StringValue) -> 
         yield _build_problem(string, "`~`", help=help_text, severity="error" if is_certain else "info")
 
 
-def _check_reference(server: Server, context: RuleContext, string: StringValue, match: re.Match[str]) -> Problems:
+def _check_reference(server: Server, deployment: Deployment, string: StringValue, match: re.Match[str]) -> Problems:
     """Check the `${...}` reference `match` in `string`."""
     name = parse_variable_name(match[1], server.version)
     if name is None:
         yield _build_problem(
             string, f"`{match[0]}`", help="write `${NAME}` with an environment variable, as in `${HOME}`"
         )
-    elif string.raw.endswith("$", 0, match.start()) and context.document.kind != "embedded":
+    elif string.raw.endswith("$", 0, match.start()) and deployment.document.kind != "embedded":
         yield _build_problem(
             string,
             "the first `$` of `$${`",
             help="write `${NAME}`, unless Flux renders this file; `$$` is not an escape sequence in Hermes",
-            severity="warning" if context.host.runs_hermes else "info",
+            severity="warning" if deployment.host.runs_hermes else "info",
         )
     elif name in CONTEXT_NAMES or server.lookup(name) is not None:
         return
@@ -94,7 +144,7 @@ def _check_reference(server: Server, context: RuleContext, string: StringValue, 
             string,
             f"`${{{_elide_default_value(name)}}}`",
             help="write `${NAME}`, with only letters, digits and `_`, and set it in .env",
-            severity="info" if context.is_example and is_placeholder(name) else "error",
+            severity="info" if deployment.is_example and is_placeholder(name) else "error",
         )
     elif _is_defined_in_entry(server, name):
         help_text = (

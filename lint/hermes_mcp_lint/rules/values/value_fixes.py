@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from hermes_mcp_lint.core.text import FuzzyMatcher
+from hermes_mcp_lint.deployment import Deployment
+from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.nodes import KeyPath, Mapping, Node, Scalar, Sequence, walk_nodes
 from hermes_mcp_lint.document.serialized_values import parse_serialized_value, split_command_line
+from hermes_mcp_lint.hermes.schema import Schema, Violation, get_schema_at
 from hermes_mcp_lint.hermes.server import BOOL_LIKE_WORDS, Server
-from hermes_mcp_lint.patches.suggestions import (
+from hermes_mcp_lint.rules.commands.command_with_arguments import suggest_command_split
+from hermes_mcp_lint.rules.commands.word_splitting import is_ambiguous_split
+from hermes_mcp_lint.rules.patches import (
     RemoveValue,
     RenameKey,
     SetValue,
@@ -16,9 +21,50 @@ from hermes_mcp_lint.patches.suggestions import (
     suggest_fix,
     suggest_unsafe_fix,
 )
-from hermes_mcp_lint.rules.commands.command_with_arguments import suggest_command_split
-from hermes_mcp_lint.rules.commands.word_splitting import is_ambiguous_split
-from hermes_mcp_lint.rules.values.located_value import LocatedValue
+
+
+class LocatedValue(NamedTuple):
+    """The expanded `value` at `path` in an entry. `node` and `key_node` belong to `document`, which decides it."""
+
+    path: KeyPath
+    value: Any
+    schema: Schema
+    on_key: bool
+    document: Document
+    node: Node | None
+    key_node: Scalar | None
+
+    def accepts_type(self, type_name: str) -> bool:
+        return type_name in self.schema.get("type", ())
+
+    @property
+    def expects_string(self) -> bool:
+        return self.schema.get("type") in ("string", ["string", "null"])
+
+    @property
+    def expects_number(self) -> bool:
+        return self.accepts_type("number") or self.accepts_type("integer")
+
+
+def locate_violation(server: Server, deployment: Deployment, violation: Violation) -> LocatedValue:
+    document, key_path = deployment.locate_value(server.path + violation.path, server.version)
+    location = document.find_node(key_path)
+    node = location.node if location else None
+    value: Any = server.expanded
+    for step in violation.path:
+        value = value[step]
+    if not server.is_mapping:
+        value = node.to_value() if node else None
+    return LocatedValue(
+        path=violation.path,
+        value=value,
+        schema=get_schema_at(violation.path) or {},
+        on_key=violation.on_key,
+        document=document,
+        node=node,
+        key_node=location.key if location else None,
+    )
+
 
 _BOOLEANS_BY_WORD = {
     **BOOL_LIKE_WORDS,

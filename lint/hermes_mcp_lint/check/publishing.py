@@ -1,0 +1,91 @@
+"""Converts an unmasked finding into the masked `Finding` that every output receives."""
+
+import re
+
+from hermes_mcp_lint.core.findings import Finding, Fix, Region, Related, Replacement
+from hermes_mcp_lint.core.text import format_key_path, normalize_name
+from hermes_mcp_lint.document.source import Source, Span
+from hermes_mcp_lint.engine.merging import UnmaskedFinding
+from hermes_mcp_lint.fix.resolver import ResolvedFix
+from hermes_mcp_lint.rules.patches import Disposition
+from hermes_mcp_lint.secrets.free_text import QuoteScope, find_quote_scope
+from hermes_mcp_lint.secrets.masker import SecretMasker
+
+_EXCERPT_CONTEXT = 100
+_MAX_TEXT_PARTS = 20
+
+
+def get_region(source: Source, span: tuple[int, int]) -> Region:
+    return Region(*source.get_position(span[0]), *source.get_position(span[1]))
+
+
+def publish_finding(finding: UnmaskedFinding, masker: SecretMasker) -> Finding:
+    """Mask `finding`. Every output receives its findings from this function."""
+    source = finding.document.source
+    scope = find_quote_scope(finding.document, finding.key_path, finding.span)
+    related = (Related(get_region(source, span), masker.mask_message(label, scope)) for span, label in finding.related)
+    return Finding(
+        source.name,
+        *get_region(source, finding.span),
+        rule=finding.rule,
+        severity=finding.severity,
+        server=finding.server and masker.mask_name(finding.server),
+        message=masker.mask_message(finding.message, scope),
+        help=masker.mask_message(finding.help, scope),
+        fixes=tuple(_publish_fix(source, masker, fix, scope) for fix in finding.fixes),
+        related=tuple(related),
+        excerpt=get_excerpt(source, masker, finding.span),
+        key_path=masker.mask_text(format_key_path(finding.key_path), scope).strip("`"),
+    )
+
+
+def _publish_fix(source: Source, masker: SecretMasker, fix: ResolvedFix, scope: QuoteScope | None) -> Fix:
+    edits = sorted(fix.edits) if _has_printable_edits(source, masker, fix, scope) else []
+    return Fix(
+        title=masker.mask_message(fix.suggestion.title, scope),
+        safe=fix.is_safe,
+        automatic=fix.suggestion.disposition is not Disposition.MANUAL,
+        replacements=tuple(Replacement(get_region(source, edit[:2]), edit.text) for edit in edits),
+    )
+
+
+def _has_printable_edits(source: Source, masker: SecretMasker, fix: ResolvedFix, scope: QuoteScope | None) -> bool:
+    """Return False if the new text of `fix` may contain or derive from masked text."""
+    new_texts = [edit.text for edit in fix.edits if edit.text.strip()]
+    if not new_texts:
+        return True
+    old_text = "\n".join(source.text[edit.start : edit.end] for edit in fix.edits)
+    masked_text = "\n".join(masker.mask_span(edit.start, edit.end) for edit in fix.edits)
+    if masked_text != old_text and not all(_adds_only_variables(text, old_text, masked_text) for text in new_texts):
+        return False
+    return all(
+        masker.mask_text(text, scope) == text and not any(masker.find_free_text(text, scope)) for text in new_texts
+    )
+
+
+def _adds_only_variables(new_text: str, old_text: str, masked_text: str) -> bool:
+    """Return whether `new_text` consists of the visible parts of `old_text`, and of variables with unrelated names."""
+    parts = re.split(r"\$\{(\w+)\}", new_text)
+    if len(parts) > _MAX_TEXT_PARTS or not all(part.strip("\"' ") in masked_text for part in parts[::2]):
+        return False
+    names = list(map(normalize_name, parts[1::2]))
+    return bool(names) and all(
+        normalize_name(old_text).count(name) == normalize_name(masked_text).count(name) for name in names
+    )
+
+
+def get_excerpt(source: Source, masker: SecretMasker, span: Span) -> tuple[str, str, str]:
+    """Return the masked first line of `span`, split into the text before, inside and after it."""
+    if source.undecodable is not None:  # masking is unreliable on incorrectly decoded text
+        return "", "", ""
+    line = source.get_line(span.start)
+    text = masker.mask_line(line)
+    start = min(span.start - line.start, len(text))
+    end = min(span.end - line.start, len(text), start + _EXCERPT_CONTEXT)
+    prefix = text[max(start - _EXCERPT_CONTEXT, 0) : start]
+    suffix = text[end : end + _EXCERPT_CONTEXT]
+    if start > _EXCERPT_CONTEXT:
+        prefix = "..." + prefix
+    if end + _EXCERPT_CONTEXT < len(text):
+        suffix += "..."
+    return prefix, text[start:end], suffix

@@ -1,1 +1,0 @@
-"""The immutable input of a rule."""

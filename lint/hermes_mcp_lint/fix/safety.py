@@ -1,0 +1,77 @@
+"""Resolves the suggested fixes of findings, and classifies each as safe or unsafe."""
+
+from collections import defaultdict
+
+from hermes_mcp_lint.deployment import Deployment
+from hermes_mcp_lint.document.nodes import KeyPath
+from hermes_mcp_lint.engine.merging import UnmaskedFinding
+from hermes_mcp_lint.fix.breakage import may_break_server
+from hermes_mcp_lint.fix.change_checker import ChangeChecker, get_entry_path
+from hermes_mcp_lint.fix.resolver import FixResolver, ResolvedFix
+from hermes_mcp_lint.fix.value_changes import ValueChange
+from hermes_mcp_lint.rules.patches import Disposition
+
+
+def resolve_fixes(deployment: Deployment, findings: list[UnmaskedFinding]) -> list[UnmaskedFinding]:
+    """Return `findings` with `fixes` set. A suggested fix that has no lossless edit is dropped."""
+    resolver = FixResolver(deployment.document)
+    resolved = [
+        finding._replace(fixes=tuple(filter(None, map(resolver.resolve_fix, finding.suggested_fixes))))
+        for finding in findings
+    ]
+    return classify_fixes(deployment, resolved)
+
+
+_MAX_INDIVIDUAL_CHECKS = 8
+"""Above this count, fixes that need the same comparison are checked as one batch, which keeps the cost linear."""
+
+
+def classify_fixes(deployment: Deployment, findings: list[UnmaskedFinding]) -> list[UnmaskedFinding]:
+    """Return `findings` with `is_safe` set on each of their fixes."""
+    groups: dict[tuple[str, frozenset[KeyPath]], list[ResolvedFix]] = defaultdict(list)
+    for finding in findings:
+        for fix in finding.fixes:
+            if fix.suggestion.disposition is Disposition.AUTOMATIC:
+                groups[finding.rule, frozenset(map(get_entry_path, fix.changes))].append(fix)
+    checker = ChangeChecker(deployment)
+    candidates = [
+        fix
+        for fixes in groups.values()
+        for batch in _split_into_batches(fixes)
+        if _is_safe_for_entries(deployment, checker, _list_changes(batch))
+        for fix in batch
+    ]
+    safe_fix_ids = set(map(id, candidates))
+    for batch in _split_into_batches([fix for fix in candidates if checker.affects_selection(fix.changes)]):
+        if not checker.is_safe_for_platforms(_list_changes(batch)):
+            safe_fix_ids.difference_update(map(id, batch))
+    return [
+        finding._replace(fixes=tuple(fix._replace(is_safe=id(fix) in safe_fix_ids) for fix in finding.fixes))
+        for finding in findings
+    ]
+
+
+def is_safe_change(deployment: Deployment, changes: list[ValueChange]) -> bool:
+    """Return whether `changes`, applied together to the config of `deployment`, are safe."""
+    checker = ChangeChecker(deployment)
+    if not _is_safe_for_entries(deployment, checker, changes):
+        return False
+    return not checker.affects_selection(changes) or checker.is_safe_for_platforms(changes)
+
+
+def _is_safe_for_entries(deployment: Deployment, checker: ChangeChecker, changes: list[ValueChange]) -> bool:
+    if not checker.is_safe_for_entries(changes):
+        return False
+    changes_by_name = defaultdict(list)
+    for change in changes:
+        if entry_path := get_entry_path(change):
+            changes_by_name[entry_path[1]].append(change)
+    return not any(may_break_server(deployment, name, entry_changes) for name, entry_changes in changes_by_name.items())
+
+
+def _split_into_batches(fixes: list[ResolvedFix]) -> list[list[ResolvedFix]]:
+    return [fixes] if len(fixes) > _MAX_INDIVIDUAL_CHECKS else [[fix] for fix in fixes]
+
+
+def _list_changes(fixes: list[ResolvedFix]) -> list[ValueChange]:
+    return [change for fix in fixes for change in fix.changes]

@@ -1,0 +1,1 @@
+"""Reads files and changes from git, without network access."""

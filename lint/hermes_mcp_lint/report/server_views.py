@@ -1,0 +1,222 @@
+"""The state, tools and platforms of each server, as masked text for the `tools` report."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import StrEnum, auto
+from functools import partial
+from typing import NamedTuple
+
+from hermes_mcp_lint.access.compute import compute_access, map_registered_names
+from hermes_mcp_lint.core.text import format_list
+from hermes_mcp_lint.deployment import Deployment
+from hermes_mcp_lint.hermes import changes
+from hermes_mcp_lint.hermes.deployment import EffectiveEntry, EntryOrigin, ServerState, ServerStatus, StatusReason
+from hermes_mcp_lint.hermes.server import Server
+from hermes_mcp_lint.hermes.versions import VersionSet, VersionTracker, format_versions
+from hermes_mcp_lint.secrets.masker import SecretMasker
+from hermes_mcp_lint.tool_lists.tool_list import ConnectionFailure, Tool, ToolList
+
+_MAX_FILTER_ENTRIES_SHOWN = 12
+_WRITING_UTILITIES = ("subscribe_event", "unsubscribe_event")
+_REASON_DESCRIPTIONS = {
+    StatusReason.DISCARDED_FILE: "Hermes discards the whole file",
+    StatusReason.SAFE_MODE: "HERMES_SAFE_MODE is set",
+    StatusReason.INVALID_AGENT_SECTION: "`agent` is not a mapping, so the config does not load",
+    StatusReason.BAD_ENTRY: "an entry that is not a mapping stops every server",
+    StatusReason.LAZY_FINGERPRINT_CRASH: "a malformed `lazy` entry stops every server",
+    StatusReason.DISABLED: "the server is disabled",
+    StatusReason.DROPPED: "Hermes's security check rejects the entry",
+    StatusReason.FATAL_FAULT: "the server fails to start; run `check` for the cause",
+}
+
+
+class ToolListSource(StrEnum):
+    LIVE = auto()
+    SNAPSHOT = auto()
+    CACHE = auto()
+    """The schema cache of Hermes, from which a `lazy` entry registers its tools."""
+
+
+class ToolView(NamedTuple):
+    name: str
+    registered_name: str | None
+    """None if Hermes does not register the tool."""
+    reason: str
+    filter_entry: str | None = None
+    """The filter entry that matches the tool."""
+    destructive: bool | None = None
+    read_only: bool | None = None
+    definition_size: int | None = None
+    is_utility: bool = False
+
+
+class Variant(NamedTuple):
+    """The behavior of one server on a subset of the target versions."""
+
+    state: ServerState
+    meaning: str
+    registered_names: tuple[str, ...] | None
+    """None if the tool list is unknown."""
+    versions: str = ""
+
+
+class ServerView(NamedTuple):
+    """One server on the newest target version. `older_variants` holds the versions that differ."""
+
+    name: str
+    path: str
+    transport: str
+    origin: EntryOrigin
+    state: ServerState
+    meaning: str
+    source: ToolListSource | None
+    error: str | None
+    registered_names: tuple[str, ...] | None
+    tools: list[ToolView]
+    platforms: list[str]
+    older_variants: list[Variant]
+
+
+def build_server_views(
+    deployment: Deployment, masker: SecretMasker, platforms: dict[str, frozenset[str]]
+) -> list[ServerView]:
+    """Return a view of each selected server of `deployment`. `platforms` is the result of `map_platforms`."""
+    entries = deployment.get_effective_config(deployment.target.track_newest()).entries.values()
+    return [
+        _build_server_view(deployment, entry, masker, platforms)
+        for entry in entries
+        if deployment.is_server_selected(entry.name)
+    ]
+
+
+def map_platforms(deployment: Deployment) -> dict[str, frozenset[str]]:
+    """Map each platform to the running servers that it is offered on the newest target version."""
+    version = deployment.target.track_newest()
+    config = deployment.get_effective_config(version)
+    return dict(compute_access(config, version, lambda server: _find_tool_list(deployment, server)[0]).platforms)
+
+
+def describe_exposure(server: Server, status: ServerStatus) -> str:
+    """Return an unmasked description of the tools that `server` exposes."""
+    if status.state is not ServerState.ON:
+        return f"none: {_REASON_DESCRIPTIONS[status.reason]}"
+    raw_entries = server.map_raw_filter_entries()
+    entries = [raw_entries.get(entry, entry) for entry in dict.fromkeys(server.filter.effective_entries)]
+    entry_list = format_list(entries, _MAX_FILTER_ENTRIES_SHOWN)
+    descriptions = {
+        "all": "all tools",
+        "none": "none",
+        "only": f"only these: {entry_list}",
+        "except": f"all tools but {entry_list}",
+    }
+    return descriptions[server.filter.reach]
+
+
+def _get_server_status(deployment: Deployment, server: Server) -> ServerStatus:
+    """Return the status of `server`, which fails if it needed an SSE fallback that its version lacks."""
+    status = deployment.get_effective_config(server.version).get_server_status(server)
+    connection_result = deployment.connection_results.get(str(server.name))
+    needs_fallback = isinstance(connection_result, ToolList) and connection_result.needed_sse_fallback
+    if status.state is ServerState.ON and needs_fallback and not server.version.resolve_change(changes.SSE_FALLBACK):
+        return ServerStatus(ServerState.FAILS, StatusReason.FATAL_FAULT)
+    return status
+
+
+def _find_tool_list(deployment: Deployment, server: Server) -> tuple[ToolList, ToolListSource] | tuple[None, None]:
+    """Return the list that Hermes registers the tools of `server` from. A failed connection discards the snapshot."""
+    connection_result = deployment.connection_results.get(str(server.name))
+    tool_list = deployment.get_tool_list(server)
+    if cached := deployment.get_effective_config(server.version).find_cached_tools(server):
+        known_tools = tool_list.tools if tool_list else {}
+        return ToolList([known_tools.get(name, Tool(name)) for name in cached.tools], ()), ToolListSource.CACHE
+    if tool_list is None or isinstance(connection_result, ConnectionFailure):
+        return None, None
+    return tool_list, ToolListSource.LIVE if tool_list is connection_result else ToolListSource.SNAPSHOT
+
+
+def _register_tools(deployment: Deployment, server: Server) -> dict[str, str] | None:
+    """Return the registered name of each tool and utility of `server`; None if its tool list is unknown."""
+    if _get_server_status(deployment, server).state is not ServerState.ON:
+        return {}
+    tool_list, _ = _find_tool_list(deployment, server)
+    return map_registered_names(deployment.get_effective_config(server.version), server, tool_list)
+
+
+def _build_server_view(
+    deployment: Deployment, entry: EffectiveEntry, masker: SecretMasker, platforms: dict[str, frozenset[str]]
+) -> ServerView:
+    name = str(entry.name)
+    version = deployment.target.track_newest()
+    server = deployment.get_effective_config(version).build_server(entry, version)
+    newest, *older_variants = _list_variants(deployment, entry, masker)
+    is_on = newest.state is ServerState.ON
+    tool_list, source = _find_tool_list(deployment, server)
+    failure = deployment.connection_results.get(name)
+    error = f"{failure.cause}; {failure.help}" if isinstance(failure, ConnectionFailure) else None
+    return ServerView(
+        name=masker.mask_name(name),
+        path=deployment.document.source.name,
+        transport=server.transport,
+        origin=entry.origin,
+        state=newest.state,
+        meaning=newest.meaning,
+        source=source,
+        error=error and masker.mask_message(error),
+        registered_names=newest.registered_names,
+        tools=list(_iterate_tool_views(deployment, server, tool_list, masker)) if tool_list and is_on else [],
+        platforms=[masker.mask_name(platform) for platform, names in platforms.items() if is_on and name in names],
+        older_variants=older_variants,
+    )
+
+
+def _list_variants(deployment: Deployment, entry: EffectiveEntry, masker: SecretMasker) -> list[Variant]:
+    """Return the distinct behaviors of `entry` on the target versions, newest first."""
+    versions_by_variant: dict[Variant, VersionSet] = defaultdict(VersionSet)
+    for version_set, variant in deployment.target.evaluate_versions(
+        partial(_compute_variant, deployment, entry, masker)
+    ):
+        versions_by_variant[variant] |= version_set
+    return [variant._replace(versions=format_versions(versions)) for variant, versions in versions_by_variant.items()]
+
+
+def _compute_variant(
+    deployment: Deployment, entry: EffectiveEntry, masker: SecretMasker, version: VersionTracker
+) -> Variant:
+    effective_config = deployment.get_effective_config(version)
+    if entry.name not in effective_config.entries:
+        return Variant(ServerState.OFF, "none: this version does not load the entry", registered_names=())
+    server = effective_config.build_server(effective_config.entries[entry.name], version)
+    status = _get_server_status(deployment, server)
+    registered = _register_tools(deployment, server)
+    names = None if registered is None else tuple(sorted(map(masker.mask_name, set(registered.values()))))
+    return Variant(status.state, masker.mask_message(describe_exposure(server, status)), registered_names=names)
+
+
+def _iterate_tool_views(
+    deployment: Deployment, server: Server, tool_list: ToolList, masker: SecretMasker
+) -> Iterator[ToolView]:
+    registered = {name: masker.mask_name(value) for name, value in (_register_tools(deployment, server) or {}).items()}
+    raw_entries = server.map_raw_filter_entries()
+    matches = server.filter.match_names(tool_list.names)
+    for name, tool in sorted(tool_list.tools.items()):
+        filter_entry = masker.mask_name(raw_entries.get(matches[name], matches[name])) if name in matches else None
+        registered_name = None
+        if (filter_entry is not None) != (server.filter.mode == "include"):
+            reason = f"excluded by `{filter_entry}`" if filter_entry else "not in `include`"
+        elif registered_name := registered.get(name):
+            reason = f"included by `{filter_entry}`" if filter_entry else ""
+        else:
+            reason = "its name collides"
+        yield ToolView(
+            masker.mask_name(name),
+            registered_name,
+            reason,
+            filter_entry=filter_entry,
+            destructive=tool.destructive,
+            read_only=tool.read_only,
+            definition_size=tool.definition_size,
+        )
+    for name, registered_name in registered.items():
+        if name not in tool_list.tools:
+            is_read_only = name not in _WRITING_UTILITIES
+            yield ToolView(name, registered_name, "utility", destructive=False, read_only=is_read_only, is_utility=True)

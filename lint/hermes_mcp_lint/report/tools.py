@@ -1,0 +1,181 @@
+"""The `tools` report as text and as Markdown."""
+
+from collections.abc import Iterator
+from itertools import batched
+
+from hermes_mcp_lint.check.file_result import FileResult, list_errors, list_targets
+from hermes_mcp_lint.core.escaping import escape_terminal_text, format_markdown_code
+from hermes_mcp_lint.core.text import format_count
+from hermes_mcp_lint.hermes.deployment import EntryOrigin, ServerState
+from hermes_mcp_lint.report.server_views import ServerView, ToolView, Variant
+from hermes_mcp_lint.report.tables import format_markdown_message, format_markdown_table, format_text_table
+from hermes_mcp_lint.report.tool_reports import CHARACTERS_PER_TOKEN, PlatformColumn, ToolCounts, ToolReport
+
+_MAX_EXTRA_NAMES_SHOWN = 3
+
+
+def list_tool_reports(results: list[FileResult]) -> list[ToolReport]:
+    return [report for result in results for report in result.tool_reports]
+
+
+def list_server_views(results: list[FileResult]) -> list[ServerView]:
+    return [view for report in list_tool_reports(results) for view in report.servers]
+
+
+def render_inventory_text(results: list[FileResult]) -> str:
+    """Render the servers and the matrix of each config in `results`."""
+    reports = list_tool_reports(results)
+    blocks = []
+    for report in reports:
+        if len(reports) > 1:
+            blocks.append(escape_terminal_text(f"==> {report.path} <=="))
+        blocks += map(_format_server_text, report.servers)
+        blocks += format_matrix_text(report)
+    views = list_server_views(results)
+    if views:
+        blocks.append(MATRIX_LEGEND)
+    return "\n\n".join([*blocks, _format_summary(views, "; ".join(list_targets(results)))])
+
+
+def render_inventory_markdown(results: list[FileResult]) -> str:
+    """Render the matrix and the servers of each config in `results`."""
+    blocks = []
+    for report in list_tool_reports(results):
+        blocks.append(f"## {format_markdown_code(report.path)}")
+        blocks += format_matrix_markdown(report) or ["No servers."]
+        blocks += map(_format_server_markdown, report.servers)
+    if list_server_views(results):
+        blocks.append(MATRIX_LEGEND)
+    return "\n\n".join(blocks) + "\n"
+
+
+def render_omissions_markdown(results: list[FileResult]) -> str:
+    """Render a paragraph for each error and each skipped template, so that a saved report does not omit them."""
+    messages = list_errors(results)
+    messages += [f"{result.name}: {result.skip_reason}" for result in results if result.skip_reason]
+    return "".join(f"Not checked: {format_markdown_code(message)}\n\n" for message in messages)
+
+
+def render_tools_text(views: list[ServerView], target: str) -> str:
+    """Render `views` without a matrix."""
+    return "\n\n".join([*map(_format_server_text, views), _format_summary(views, target)])
+
+
+def render_tools_markdown(views: list[ServerView]) -> str:
+    """Render `views` without a matrix."""
+    return "\n".join(_format_server_markdown(view) + "\n" for view in views)
+
+
+def _format_summary(views: list[ServerView], target: str) -> str:
+    return f"{format_count(len(views), 'server')}. Target: Hermes {target}.\n"
+
+
+def _format_server_text(view: ServerView) -> str:
+    lines = [f"{view.name} ({view.transport}, {view.state})"]
+    lines += [f"  {label}: {value}" for label, value in _iterate_properties(view)]
+    lines = [escape_terminal_text(line) for line in lines]
+    if view.tools:
+        table = format_text_table([("TOOL", "REGISTERED AS", "NOTE"), *map(_build_tool_row, view.tools)])
+        lines += [f"    {line}" for line in table]
+    return "\n".join(lines)
+
+
+def _format_server_markdown(view: ServerView) -> str:
+    properties = [f"- {label}: {format_markdown_message(value)}" for label, value in _iterate_properties(view)]
+    blocks = [f"### {format_markdown_code(view.name)}", "\n".join(properties)]
+    if view.tools:
+        rows = [[cell and format_markdown_code(cell) for cell in _build_tool_row(tool)] for tool in view.tools]
+        blocks.append(format_markdown_table(("Tool", "Registered as", "Note"), rows))
+    return "\n\n".join(blocks)
+
+
+def _iterate_properties(view: ServerView) -> Iterator[tuple[str, str]]:
+    """Yield the label and value of each line below the heading of `view`."""
+    is_on = view.state is ServerState.ON
+    if view.origin is not EntryOrigin.CONFIG:
+        yield "origin", view.origin
+    yield "exposes", view.meaning
+    if is_on:
+        yield "platforms", format_platforms(view.platforms)
+    for variant in view.older_variants:
+        yield f"on Hermes {variant.versions}", _describe_variant(view, variant)
+    if view.error:
+        yield "not listed", view.error
+    elif is_on:
+        yield "tool list", _describe_tool_list(view)
+
+
+def format_platforms(platforms: list[str]) -> str:
+    return ", ".join("any platform without a toolset list" if name == "*" else name for name in platforms) or "none"
+
+
+def _describe_tool_list(view: ServerView) -> str:
+    if view.source is None:
+        return "unknown; use --connect or `snapshot`"
+    native_tools = [tool for tool in view.tools if not tool.is_utility]
+    exposed_tools = [tool for tool in native_tools if tool.registered_name]
+    return f"{view.source}, {len(exposed_tools)} of {format_count(len(native_tools), 'tool')} exposed"
+
+
+def _describe_variant(view: ServerView, variant: Variant) -> str:
+    extra_names = sorted(set(variant.registered_names or ()) - set(view.registered_names or ()))
+    if not extra_names:
+        return variant.meaning
+    if len(extra_names) > _MAX_EXTRA_NAMES_SHOWN:
+        extra_names[_MAX_EXTRA_NAMES_SHOWN:] = ["..."]
+    return f"{variant.meaning}, registering {', '.join(extra_names)}"
+
+
+def _build_tool_row(tool: ToolView) -> tuple[str, str, str]:
+    notes = [tool.reason] if tool.reason else []
+    if tool.destructive and tool.registered_name:
+        notes.append("destructive")
+    return tool.name, tool.registered_name or "-", "; ".join(notes)
+
+
+_MAX_PLATFORMS_PER_TABLE = 5
+MATRIX_LEGEND = (
+    "Each cell is: tools / tools that can write (no read-only hint) / estimated tokens.\n"
+    "`-` is not offered, `?` needs --connect or a new snapshot, and `*` is any platform without a toolset list.\n"
+    f"Tokens are the characters of each name, description and input schema as JSON, divided by {CHARACTERS_PER_TOKEN},"
+    " without utilities.\n"
+    "Newer Hermes (verified on 0.22.2) defers definitions by default: the model loads them through tool search."
+)
+
+
+def format_matrix_text(report: ToolReport) -> list[str]:
+    """Return the tables for `report`, without final newlines."""
+    return [
+        "\n".join(format_text_table([["SERVER", *platforms], *rows, ["TOTAL", *totals]]))
+        for platforms, rows, totals in _iterate_tables(report)
+    ]
+
+
+def format_matrix_markdown(report: ToolReport) -> list[str]:
+    """Return the tables for `report`, without final newlines."""
+    tables = []
+    for platforms, rows, totals in _iterate_tables(report):
+        escaped_rows = [[format_markdown_code(name), *cells] for name, *cells in rows]
+        header = ["Server", *map(format_markdown_code, platforms)]
+        tables.append(format_markdown_table(header, [*escaped_rows, ["Total", *totals]]))
+    return tables
+
+
+def _iterate_tables(report: ToolReport) -> Iterator[tuple[list[str], list[list[str]], list[str]]]:
+    """Yield the platforms, server rows and totals of each table. A wide matrix is split into several tables."""
+    if not report.servers:
+        return
+    for columns in batched(report.matrix, _MAX_PLATFORMS_PER_TABLE, strict=False):
+        rows = [[view.name, *(_format_cell(column, view.name) for column in columns)] for view in report.servers]
+        yield [column.platform for column in columns], rows, [_format_counts(column.total) for column in columns]
+
+
+def _format_cell(column: PlatformColumn, server_name: str) -> str:
+    counts = column.counts_by_server.get(server_name)
+    return "-" if counts is None else _format_counts(counts)
+
+
+def _format_counts(counts: ToolCounts) -> str:
+    if counts.tool_count is None:
+        return "?"
+    return " / ".join("?" if count is None else str(count) for count in counts)

@@ -1,0 +1,128 @@
+"""The `tools` report as JSON. The keys are public, so they are independent of the internal field names."""
+
+from typing import Any
+
+from hermes_mcp_lint.check.file_result import FileResult, list_change_reports, list_targets
+from hermes_mcp_lint.core.escaping import dump_json
+from hermes_mcp_lint.report.change_reports import ChangeReport, NarrowingView, ServerChange, WideningView
+from hermes_mcp_lint.report.json import serialize_file_statuses
+from hermes_mcp_lint.report.server_views import ServerView, ToolView, Variant
+from hermes_mcp_lint.report.tool_reports import PlatformColumn, ToolCounts
+from hermes_mcp_lint.report.tools import list_server_views, list_tool_reports
+
+type Json = dict[str, Any]
+
+
+def render_tools_json(results: list[FileResult], *, with_changes: bool) -> str:
+    output = {
+        "target": "; ".join(list_targets(results)),
+        "servers": [_serialize_server(view) for view in list_server_views(results)],
+        "matrix": [
+            _serialize_column(report.path, column) for report in list_tool_reports(results) for column in report.matrix
+        ],
+        **serialize_file_statuses(results),
+    }
+    if with_changes:
+        output |= _serialize_change_reports(list_change_reports(results))
+    return dump_json(output)
+
+
+def _serialize_server(view: ServerView) -> Json:
+    return {
+        "name": view.name,
+        "path": view.path,
+        "transport": view.transport,
+        "state": view.state,
+        "meaning": view.meaning,
+        "source": view.source,
+        "error": view.error,
+        "registered": view.registered_names,
+        "tools": [_serialize_tool(tool) for tool in view.tools],
+        "platforms": view.platforms,
+        "older_versions": [_serialize_variant(variant) for variant in view.older_variants],
+        "origin": view.origin,
+    }
+
+
+def _serialize_tool(tool: ToolView) -> Json:
+    return {
+        "name": tool.name,
+        "registered": tool.registered_name,
+        "reason": tool.reason,
+        "entry": tool.filter_entry,
+        "destructive": tool.destructive,
+        "utility": tool.is_utility,
+        "read_only": tool.read_only,
+    }
+
+
+def _serialize_variant(variant: Variant) -> Json:
+    return {
+        "versions": variant.versions,
+        "state": variant.state,
+        "meaning": variant.meaning,
+        "registered": variant.registered_names,
+    }
+
+
+def _serialize_column(path: str, column: PlatformColumn) -> Json:
+    return {
+        "path": path,
+        "platform": column.platform,
+        "servers": {name: _serialize_counts(counts) for name, counts in column.counts_by_server.items()},
+        "total": _serialize_counts(column.total),
+    }
+
+
+def _serialize_counts(counts: ToolCounts) -> Json:
+    return {"tools": counts.tool_count, "can_write": counts.write_count, "estimated_tokens": counts.token_count}
+
+
+def _serialize_change_reports(reports: list[ChangeReport]) -> Json:
+    return {
+        "widened": [_serialize_widening(report.path, item) for report in reports for item in report.widenings],
+        "narrowed": [_serialize_narrowing(report.path, item) for report in reports for item in report.narrowings],
+        "changes": [_serialize_change(report.path, item) for report in reports for item in report.server_changes],
+    }
+
+
+def _serialize_widening(config_path: str, widening: WideningView) -> Json:
+    return {
+        "kind": widening.kind,
+        "server": widening.server,
+        "platforms": widening.platforms,
+        "example": widening.example,
+        "config": config_path,
+        "path": widening.path,
+        "line": widening.line,
+        "message": widening.message,
+        "certain": widening.is_certain,
+        "versions": widening.versions,
+        "tools": widening.gained_tools,
+        "can_write": widening.writing_tools,
+        "can_delete": widening.destructive_tools,
+        "from_catalog": widening.is_from_catalog,
+    }
+
+
+def _serialize_narrowing(config_path: str, narrowing: NarrowingView) -> Json:
+    return {
+        "kind": narrowing.kind,
+        "server": narrowing.server,
+        "platforms": narrowing.platforms,
+        "example": narrowing.example,
+        "config": config_path,
+        "tools": narrowing.lost_tools,
+    }
+
+
+def _serialize_change(config_path: str, change: ServerChange) -> Json:
+    return {
+        "name": change.name,
+        "path": config_path,
+        "before": change.before,
+        "after": change.after,
+        "gained": change.gained,
+        "lost": change.lost,
+        "exact": change.is_exact,
+    }

@@ -1,0 +1,39 @@
+"""Extracts named values from the scalars of a server entry."""
+
+import re
+from collections.abc import Iterator
+
+from hermes_mcp_lint.document.nodes import KeyPath
+from hermes_mcp_lint.secrets.patterns import VARIABLE, find_url_passwords, get_literal_value, may_name_a_secret
+
+PASSPHRASE_PATH: KeyPath = ("client_cert", 2)
+
+
+def get_value_label(path: KeyPath, previous_item: object = None) -> str:
+    """Return the key of the value at `path` or, for a list item, `previous_item` if that is a long flag."""
+    if path[-2:] == PASSPHRASE_PATH:
+        return "passphrase"
+    if path and isinstance(path[-1], str):
+        return "" if path[-1] == "client_key" else path[-1]
+    if isinstance(previous_item, str) and previous_item.startswith("--") and "=" not in previous_item:
+        return previous_item
+    return ""
+
+
+def find_assignments(text: str) -> Iterator[tuple[str, str]]:
+    """Yield the `name=value` and `Name: value` pairs of an argument, a URL or a connection string."""
+    if "=" in text:
+        for part in text.replace("?", " ").replace("&", " ").replace(";", " ").split():
+            name, _, value = part.partition("=")
+            yield name, value.strip("\"'")
+    name, colon, value = text.partition(":")
+    if colon and name.replace("-", "").isalnum():
+        yield name, value
+
+
+def find_named_secrets(label: str, text: str) -> Iterator[str]:
+    """Yield the URL passwords in `text`, and the values whose name (or `label`) suggests a credential."""
+    yield from find_url_passwords(text)
+    for name, value in [(label, text), *find_assignments(text)]:
+        if name and may_name_a_secret(name) and (literal := get_literal_value(value)):
+            yield from (part for part in re.split(VARIABLE, literal) if part.strip(" /:"))

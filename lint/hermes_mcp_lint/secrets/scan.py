@@ -1,0 +1,100 @@
+"""Finds secret patterns in raw text."""
+
+import re
+from collections.abc import Iterator
+
+from hermes_mcp_lint.secrets.patterns import (
+    SCHEME,
+    VARIABLE,
+    find_vendor_tokens,
+    get_literal_value,
+    has_long_word,
+    has_secret_word,
+    looks_random,
+    may_name_a_secret,
+)
+from hermes_mcp_lint.secrets.ranges import Range
+
+_URL_PASSWORD = r"://[^\s/:@\"']{0,200}:([^\s/\"']{1,300})@"
+_QUOTED = r""" "(?:[^"\\\n]|\\.)*"? | '(?:[^'\n]|'')*'? """
+_NAME_AND_SEPARATOR = r"""(?<![\w.-])(?<!\$\{)-{0,2}([A-Za-z_][\w.-]{0,80})\\?["'”]?[ \t\xa0]*([:=：])[ \t\xa0]*"""
+_INLINE_VALUE = rf"""(?x) \\"(?:[^"\\\n]|\\[^"])* | {_QUOTED} | (?:\$\{{[^}}\n]{{0,100}}\}}|[^,}}\]`"'\n])*"""
+_WORD_VALUE = rf"""(?x) {_QUOTED} | (?:\$\{{[^}}\n]{{0,100}}\}}|[^\s&;`"'])*"""
+_PAIR_WITHOUT_SEPARATOR = r"""(?m)^[ \t]*([A-Z][A-Z_]{1,80}|Authorization)[ \t]+(?![:=])(\S.*)"""
+_FLAG = rf"""(?x)(?<![\w-])(--?[a-z][\w-]{{1,60}}) (?:\\?["'])?
+    (?:[ \t]*(?:\#.{{0,500}}+)?\r?\n\s*-[ \t]+ | \s*,\s* | [ \t]+)
+    (?=(\\"[^"\n]*| {_QUOTED} | [^\s,\]`"'-][^\s,`"']*))"""
+_PASSPHRASE = r"""(?x)client_cert["']?\s*:\s*
+    (?: ["']?\[ [^,\]]{0,500} , [^,\]]{0,500} , \s* | (?:-[ \t].{0,500}+\n\s*){2} -[ \t]+ ) (.+)"""
+_AUTHORIZATION_VALUE = rf"""\b{SCHEME}(?!token|header|auth)([\w.~+/=-]{{6,}})"""
+_PATTERNS_WITH_SUBSTRINGS = (
+    (_PASSPHRASE, "client_cert"),
+    (r"""://([^\s/:@"']{12,300})@""", "@"),
+    (r"""(?<![^\s"'])[\w.-]{1,100}:([^\s/@"']{1,300})@\w""", "@"),  # user info in a URL without a scheme
+    (r"""\$\{\w{1,100}:?[-=]([^}\n]{1,300})\}""", "${"),  # the default in ${VAR:-default}
+    (r"""PRIVATE\ KEY-----((?:[^-]|-(?!----))+)""", "PRIVATE KEY"),
+)
+"""Each pattern with a substring of all its matches. Text without the substring skips compilation and search."""
+
+
+def find_secret_ranges(text: str) -> Iterator[Range]:
+    for start, end in _find_value_ranges(text):
+        yield from _find_literal_ranges(text, start, end)
+    yield from (match.span() for match in find_vendor_tokens(text))
+    if "@" in text:
+        yield from (match.span(1) for match in re.finditer(_URL_PASSWORD, text) if get_literal_value(match[1]))
+    if has_long_word(text):
+        yield from (match.span() for match in re.finditer(r"[\w+-]{16,}", text) if looks_random(match[0]))
+
+
+def _find_value_ranges(text: str) -> Iterator[Range]:
+    if has_secret_word(text):
+        yield from _find_named_ranges(text)
+    lowercase_text = text.lower()
+    if "bearer " in lowercase_text or "basic " in lowercase_text or "token " in lowercase_text:
+        yield from (match.span(1) for match in re.finditer(_AUTHORIZATION_VALUE, text))
+    for pattern, substring in _PATTERNS_WITH_SUBSTRINGS:
+        if substring in text:
+            yield from (match.span(1) for match in re.finditer(pattern, text))
+
+
+def _find_named_ranges(text: str) -> Iterator[Range]:
+    if ":" in text or "=" in text or "：" in text:
+        yield from _find_assigned_ranges(text)
+    for pattern in (_FLAG, _PAIR_WITHOUT_SEPARATOR) if "-" in text else (_PAIR_WITHOUT_SEPARATOR,):
+        yield from (match.span(2) for match in re.finditer(pattern, text) if may_name_a_secret(match[1]))
+
+
+def _find_assigned_ranges(text: str) -> Iterator[Range]:
+    scanned_offset = 0
+    for match in re.finditer(_NAME_AND_SEPARATOR, text):
+        if match.start() >= scanned_offset and may_name_a_secret(match[1]) and match[1] != "client_key":
+            start, end = _get_value_range(text, match)
+            scanned_offset = end
+            yield start, end
+
+
+def _get_value_range(text: str, name: re.Match[str]) -> Range:
+    start = name.end()
+    line_prefix = text[max(name.start() - 200, 0) : name.start()].rpartition("\n")[2]
+    if text.startswith(("{", "//"), start):
+        return start, start
+    if name[2] != "=" and not line_prefix.strip(" \t\xa0#"):  # block style: further indented lines continue the value
+        continuation = rf"(?:\n+[ \t]{{{len(line_prefix) + 1}}}(?![ \t]*[\w\"'.-]+:\s).*)*"
+        value = re.compile(".*" + continuation).match(text, start)
+    else:
+        value = re.compile(_WORD_VALUE if name[2] == "=" else _INLINE_VALUE).match(text, start)
+    return value.span() if value else (start, start)
+
+
+def _find_literal_ranges(text: str, start: int, end: int) -> Iterator[Range]:
+    """Yield the range `start..end` without quotes, authentication scheme and variables."""
+    value = text[start:end]
+    if not get_literal_value(value.partition(" #")[0].strip().strip("\"'“”,]")):
+        return
+    visible_pattern = rf"""^[\s"'\\|>]*{SCHEME}?|{VARIABLE}|["'][\],]{{0,3}}\s{{0,3}}\Z|\Z"""
+    offset = 0
+    for match in re.finditer(visible_pattern, value):
+        if match.start() > offset:
+            yield start + offset, start + match.start()
+        offset = match.end()
