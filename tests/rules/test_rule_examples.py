@@ -27,9 +27,9 @@ def check_example(rule, example, home, monkeypatch):
     if rule.example_tools:
         assert run_cli("snapshot", "config.yaml").returncode == 0
         install_server(home, rule.example_tools + rule.example_new_tools)
-    if rule.requirement == "git history":
+    if rule.requires == "git history":
         options += ["--since", commit_all()]
-    options += {"the host": ["--host"], "a connection": ["--connect"]}.get(rule.requirement, [])
+    options += {"the host": ["--host"], "a connection": ["--connect"]}.get(rule.requires, [])
     write_file(rule.build_example(example))
     return run_cli_json("check", "config.yaml", *options)["findings"]
 

@@ -90,7 +90,7 @@ def resolve_managed_directory(settings: Settings) -> str | None:
 
 def _select_history_rules(settings: Settings) -> Settings:
 
-    other_names = [name for name, rule in get_rules().items() if rule.requirement is not Requirement.HISTORY]
+    other_names = [name for name, rule in get_rules().items() if rule.requires is not Requirement.HISTORY]
     return settings._replace(ignore=(*settings.ignore, *other_names))
 
 

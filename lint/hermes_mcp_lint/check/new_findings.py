@@ -45,7 +45,7 @@ def list_new_findings(file: ConfigFile, *, with_fixes: bool) -> list[UnmaskedFin
         for finding in analysis.findings_with_fixes if with_fixes else analysis.findings:
             if finding.rule == policy_violation.RULE.name:
                 is_existing = (finding.document, finding.span, finding.message) in existing_violations
-            elif get_rules()[finding.rule].requirement in _ALWAYS_NEW_REQUIREMENTS:
+            elif get_rules()[finding.rule].requires in _ALWAYS_NEW_REQUIREMENTS:
                 is_existing = False
             else:
                 extents = previous_extents[_compute_finding_key(finding, previous_names)]
@@ -70,8 +70,8 @@ def _compute_extent(finding: UnmaskedFinding, previous_names: dict[str, str]) ->
     rank = SEVERITY_RANKS[finding.severity]
     if _read_reported_value(finding) is not None:
         return _Extent(rank, frozenset(), 0)
-    names = frozenset(previous_names.get(name, name) for name in re.findall("`([^`]*)`", finding.message))
-    elided_count = sum(map(int, re.findall(r"` and (\d{1,9}) more", finding.message)))
+    names = frozenset(previous_names.get(name, name) for name in re.findall("`([^`]*)`", str(finding.message)))
+    elided_count = sum(map(int, re.findall(r"` and (\d{1,9}) more", str(finding.message))))
     return _Extent(rank, names, len(names) + elided_count)
 
 

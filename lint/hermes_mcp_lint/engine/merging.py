@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from hermes_mcp_lint.core.findings import SEVERITY_RANKS, Severity
+from hermes_mcp_lint.core.message import Message, Text, build_message, join_texts
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.nodes import KeyPath
@@ -23,11 +24,11 @@ class UnmaskedFinding(NamedTuple):
     span: Span
     rule: str
     severity: Severity
-    message: str
-    help: str
+    message: Text
+    help: Text
     server: str | None = None
     key_path: KeyPath = ()
-    related: tuple[tuple[Span, str], ...] = ()
+    related: tuple[tuple[Span, Text], ...] = ()
     affects_all_servers: bool = False
     suggested_fixes: tuple[SuggestedFix, ...] = ()
     fixes: "tuple[ResolvedFix, ...]" = ()  # noqa: UP037 (NamedTuple evaluates annotations)
@@ -61,7 +62,7 @@ def merge_versions(
             continue
         occurrence_counts: Counter[object] = Counter()
         for item in problems:
-            location = (item.rule, item.document, item.key_path, item.problem.span, item.problem.is_independent)
+            location = (item.rule, item.document, item.key_path, item.problem.span)
             occurrence_counts[location] += 1
             groups[location, occurrence_counts[location]].append((version_set, item))
     for variants in groups.values():
@@ -99,20 +100,28 @@ def _merge_severities(variants: list[_Variant], worst: RuleProblem, target_versi
     return "error" if failing_versions == target_versions else "warning"
 
 
-def _merge_messages(variants: list[_Variant], worst: RuleProblem, target_versions: VersionSet) -> str:
+def _merge_messages(variants: list[_Variant], worst: RuleProblem, target_versions: VersionSet) -> Message:
     """Name the versions of each message unless one holds on all `target_versions`. State a shared cause once."""
-    versions_by_message: dict[str, VersionSet] = defaultdict(VersionSet)
+    versions_by_message: dict[Message, VersionSet] = defaultdict(VersionSet)
+    problems_by_message = {}
     for version_set, item in reversed(variants):
-        versions_by_message[item.problem.message] |= version_set
+        message = item.problem.message
+        versions_by_message[message] |= version_set
+        problems_by_message[message] = item.problem
     if versions_by_message[worst.problem.message] == target_versions:
         return worst.problem.message
-    cause = worst.problem.cause
-    has_shared_cause = all(item.problem.cause == cause and item.problem.consequence for _, item in variants)
-    prefix = f"{cause}, so " if has_shared_cause and len(versions_by_message) > 1 else ""
-    return prefix + "; ".join(
-        f"on Hermes {format_versions(version_set)}, {message.removeprefix(prefix)}"
-        for message, version_set in versions_by_message.items()
+    cause = build_message(worst.problem.cause)
+    problems = problems_by_message.values()
+    has_shared_cause = len(problems) > 1 and all(
+        build_message(problem.cause) == cause and problem.consequence for problem in problems
     )
+    clauses = []
+    for message, problem in problems_by_message.items():
+        versions = format_versions(versions_by_message[message])
+        clauses.append(
+            build_message(t"on Hermes {versions:public}, ", problem.consequence if has_shared_cause else message)
+        )
+    return build_message(t"{cause}, so " if has_shared_cause else "", join_texts("; ", clauses))
 
 
 def _get_server_name(problem: Problem, entry: ServerEntry | None) -> str | None:
@@ -124,7 +133,7 @@ def _get_server_name(problem: Problem, entry: ServerEntry | None) -> str | None:
     return None
 
 
-def _resolve_related(item: RuleProblem, base_path: KeyPath) -> Iterator[tuple[Span, str]]:
+def _resolve_related(item: RuleProblem, base_path: KeyPath) -> Iterator[tuple[Span, Text]]:
     """Yield the related locations that are in the same file as the finding."""
     for location, label in item.problem.related:
         if isinstance(location, Span):

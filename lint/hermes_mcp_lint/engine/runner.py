@@ -1,12 +1,13 @@
 """Runs the rules on each class of target versions."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Sized
 from copy import replace
 from functools import partial
-from operator import attrgetter
 
 from hermes_mcp_lint.core.errors import CannotCheck
+from hermes_mcp_lint.core.message import build_message
 from hermes_mcp_lint.core.text import format_code
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath
@@ -19,7 +20,8 @@ from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.server_entries import ServerEntry, is_server_like
 from hermes_mcp_lint.hermes.versions import VersionTracker
 from hermes_mcp_lint.rules import list_applicable_rules
-from hermes_mcp_lint.rules.rule import Problem, Rule
+from hermes_mcp_lint.rules.illustrations import is_snippet, lists_alternative_transports
+from hermes_mcp_lint.rules.rule import Illustration, Problem, Rule
 
 MAX_FINDINGS = 50_000
 POLICY_RULE = "policy-violation"
@@ -37,7 +39,7 @@ def run_rules(deployment: Deployment) -> list[UnmaskedFinding]:
             findings += _check_policies(deployment, rule)
         elif rule.check_file:
             findings += _run_file_rule(deployment, rule)
-    server_rules = sorted((rule for rule in rules if rule.check_server), key=attrgetter("precedence"))
+    server_rules = [rule for rule in rules if rule.check_server]
     for entry in deployment.checked_entries:
         if deployment.document.root is None and not is_server_like(entry.node):
             continue  # This entry of the overlay may extend one in the config, which cannot be parsed.
@@ -64,7 +66,7 @@ def _check_policies(deployment: Deployment, rule: Rule) -> list[UnmaskedFinding]
         directory = os.path.relpath(policy_deployment.settings.folder)
         origin = f"; this policy is in the directory {format_code(directory)}" if index else ""
         for finding in _run_file_rule(policy_deployment, rule):
-            findings.append(finding._replace(help=finding.help + origin, settings_index=index))
+            findings.append(finding._replace(help=build_message(finding.help, origin), settings_index=index))
     return findings
 
 
@@ -80,25 +82,51 @@ def _check_file(deployment: Deployment, rule: Rule, version: VersionTracker) -> 
 def _check_server(
     deployment: Deployment, rules: list[Rule], entry: ServerEntry, version: VersionTracker
 ) -> list[RuleProblem]:
-    """Run `rules`, which are sorted by precedence, on the server that `entry` defines on `version`."""
+    """Run `rules` on the server that `entry` defines on `version`."""
     server = deployment.build_server(entry, version)
     problems: list[RuleProblem] = []
     if server is None:
         return problems
-    reporting_rules: dict[KeyPath, list[Rule]] = {}
+    results = []
     for rule in rules:
         assert rule.check_server
         for problem in rule.check_server(server, deployment):
-            if not problem.is_independent:
-                earlier_rules = reporting_rules.setdefault(problem.path, [])
-                if any(other is rule or other.precedence < rule.precedence for other in earlier_rules):
-                    continue
-                earlier_rules.append(rule)
-            located = _locate_problem(deployment, version, rule, problem, base_path=entry.path)
-            if not _is_implicit_plugin_value(deployment, located):
-                problems.append(_apply_server_state(located, rule, server))
-                _enforce_finding_limit(problems)
+            results.append((rule, problem))
+            _enforce_finding_limit(results)
+    is_overview = bool(results) and lists_alternative_transports(server, deployment)
+    for rule, problem in _drop_superseded(results, rules):
+        if is_overview and not rule.even_if_disabled:
+            problem = replace(problem, severity="info", fixes=())
+        located = _locate_problem(deployment, version, rule, problem, base_path=entry.path)
+        if not _is_implicit_plugin_value(deployment, located):
+            problems.append(_apply_server_state(located, rule, server))
     return problems
+
+
+def _drop_superseded(results: list[tuple[Rule, Problem]], rules: list[Rule]) -> Iterator[tuple[Rule, Problem]]:
+    """Yield the `results` that no problem at the same key path supersedes. Info supersedes only info."""
+    reporters_by_path: dict[KeyPath, set[tuple[Rule, bool]]] = defaultdict(set)
+    for rule, problem in results:
+        reporters_by_path[problem.path].add((rule, problem.severity == "info"))
+    for rule, problem in results:
+        if not any(
+            other is not rule
+            and (not is_info or problem.severity == "info")
+            and _supersedes_rule(other, rule.name, rules)
+            for other, is_info in reporters_by_path[problem.path]
+        ):
+            yield rule, problem
+
+
+def _supersedes_rule(rule: Rule, name: str, rules: list[Rule]) -> bool:
+    superseded_rules = (other for other in rules if other.name in rule.supersedes)
+    return name in rule.supersedes or any(_supersedes_rule(other, name, rules) for other in superseded_rules)
+
+
+def _is_expected(problem: Problem, deployment: Deployment) -> bool:
+    if problem.expected_in is Illustration.SNIPPET:
+        return is_snippet(deployment)
+    return problem.expected_in is Illustration.EXAMPLE and deployment.is_example
 
 
 def _is_implicit_plugin_value(deployment: Deployment, item: RuleProblem) -> bool:
@@ -130,7 +158,7 @@ def _locate_problem(
     return RuleProblem(
         rule=rule.name,
         problem=problem,
-        severity=problem.severity,
+        severity="info" if _is_expected(problem, deployment) else problem.severity,
         document=document,
         key_path=key_path,
         fixes=fixes,

@@ -169,7 +169,7 @@ def _report_unused(deployment: Deployment, directive: _Directive, selected_rules
     elif rule is None:
         message = f"there is no rule `{directive.rule}`{format_suggestion(directive.rule, get_rules())}"
         help_text = "`hermes-mcp-lint explain` lists the rules"
-    elif rule.requirement or rule.name not in selected_rules or document.root is None or deployment.is_partial:
+    elif rule.requires or rule.name not in selected_rules or document.root is None or deployment.is_partial:
         return None  # The finding may occur in a run with other inputs.
     else:
         message = f"there is no `{rule.name}` finding here to ignore"

@@ -32,11 +32,11 @@ def format_rule_index(rules: Iterable[Rule]) -> str:
 
 def _describe_rule(rule: Rule) -> str:
     sentences = [rule.reason]
-    if rule.requirement:
-        sentences.append(f"Needs {rule.requirement}.")
+    if rule.requires:
+        sentences.append(f"Needs {rule.requires}.")
     if not rule.is_default:
         sentences.append(f"Off by default: enable it with `--extend-select {rule.name}`.")
-    if rule.example_tools and rule.requirement:
+    if rule.example_tools and rule.requires:
         sentences.append(f"In the examples the server has {', '.join(map(format_code, rule.example_tools))}.")
     if rule.example_new_tools:
         sentences.append(f"Since the snapshot it has gained `{rule.example_new_tools[0]}`.")

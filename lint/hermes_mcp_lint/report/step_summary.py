@@ -26,7 +26,7 @@ def render_step_summary(results: list[FileResult]) -> str:
         _format_findings(list_findings(results)),
     ]
     if any(result.skipped_host_checks for result in results):
-        names = [format_code(rule.name) for rule in get_rules().values() if rule.requirement is Requirement.HOST]
+        names = [format_code(rule.name) for rule in get_rules().values() if rule.requires is Requirement.HOST]
         blocks.append(f"Host checks were skipped, since this is not the machine that runs Hermes: {', '.join(names)}.")
     return _truncate_summary("\n\n".join(block.rstrip() for block in blocks if block) + "\n")
 

@@ -50,4 +50,5 @@ def list_applicable_rules(deployment: Deployment | None) -> list[Rule]:
         from hermes_mcp_lint.rules import side_files
 
         rules += side_files.RULES
+    rules = [rule for rule in rules if not (deployment and rule.requires) or rule.requires.is_met_by(deployment)]
     return sorted(rules, key=attrgetter("name"))

@@ -1,16 +1,11 @@
 """Detects entries and values that illustrate the syntax in documentation and are not meant to be loaded."""
 
 import re
-from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.rules.rule import Problems
 from hermes_mcp_lint.secrets.patterns import is_placeholder
-
-type ServerCheck = Callable[[Server, Deployment], Problems]
 
 _ALTERNATIVE_COMMENT = r"(?i)#[^\n]{0,200}?\b(?:or|either|alternatively)\b"
 _TYPE_DESCRIPTION = (
@@ -36,7 +31,7 @@ def is_type_description(value: Any) -> bool:
     return isinstance(value, str) and bool(re.fullmatch(_TYPE_DESCRIPTION, value))
 
 
-def is_key_overview(server: Server, deployment: Deployment) -> bool:
+def lists_alternative_transports(server: Server, deployment: Deployment) -> bool:
     """Return whether `server` is a Markdown snippet that lists `command` and `url` as alternatives."""
     if not (is_snippet(deployment) and server.is_http and "command" in server.raw):
         return False
@@ -46,18 +41,3 @@ def is_key_overview(server: Server, deployment: Deployment) -> bool:
     source = deployment.document.source
     spans = [deployment.document.get_span((*server.path, key), on_key=True) for key in ("command", "url")]
     return bool(re.search(_ALTERNATIVE_COMMENT, source.text[min(spans).start : source.get_line(max(spans).start).end]))
-
-
-def downgrade_in_key_overview(check_server: ServerCheck) -> ServerCheck:
-    """Make `check_server` report the problems of a key overview as info, without fixes."""
-
-    @wraps(check_server)
-    def check_with_downgrade(server: Server, deployment: Deployment) -> Problems:
-        is_overview = is_key_overview(server, deployment)
-        for problem in check_server(server, deployment):
-            if is_overview:
-                problem.severity = "info"
-                problem.fixes = ()
-            yield problem
-
-    return check_with_downgrade

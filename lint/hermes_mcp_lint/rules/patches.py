@@ -7,6 +7,7 @@ from copy import copy
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
+from hermes_mcp_lint.core.message import Text
 from hermes_mcp_lint.document.nodes import KeyPath
 
 
@@ -148,7 +149,7 @@ class Disposition(StrEnum):
 class SuggestedFix(NamedTuple):
     """A suggested fix. The safety check classifies it; `disposition` can only make the result stricter."""
 
-    title: str
+    title: Text
     patches: tuple[Patch, ...]
     disposition: Disposition
 
@@ -157,16 +158,16 @@ class SuggestedFix(NamedTuple):
         return self._replace(patches=tuple(patch.prefix_paths(base) for patch in self.patches))
 
 
-def suggest_fix(title: str, *patches: Patch) -> SuggestedFix:
+def suggest_fix(title: Text, *patches: Patch) -> SuggestedFix:
     """Suggest a fix that is safe if it widens no access."""
     return SuggestedFix(title, patches, Disposition.AUTOMATIC)
 
 
-def suggest_unsafe_fix(title: str, *patches: Patch) -> SuggestedFix:
+def suggest_unsafe_fix(title: Text, *patches: Patch) -> SuggestedFix:
     """Suggest a fix that requires --unsafe-fixes even if it widens no access."""
     return SuggestedFix(title, patches, Disposition.UNSAFE)
 
 
-def suggest_manual_fix(title: str, *patches: Patch) -> SuggestedFix:
+def suggest_manual_fix(title: Text, *patches: Patch) -> SuggestedFix:
     """Suggest one of several alternative fixes, which only the author can apply."""
     return SuggestedFix(title, patches, Disposition.MANUAL)

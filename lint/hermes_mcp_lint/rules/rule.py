@@ -1,10 +1,12 @@
 """The types that a rule is written with."""
 
 from collections.abc import Callable, Iterator
-from enum import IntEnum, StrEnum, auto
+from dataclasses import KW_ONLY, dataclass
+from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 from hermes_mcp_lint.core.findings import Severity
+from hermes_mcp_lint.core.message import Message, Text, join_texts
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.nodes import KeyPath, Node
@@ -14,88 +16,77 @@ from hermes_mcp_lint.hermes.versions import VersionTracker
 from hermes_mcp_lint.rules.patches import SuggestedFix
 
 
+class Illustration(Enum):
+    """A kind of config that shows the syntax and is not meant to be loaded as it is."""
+
+    EXAMPLE = auto()
+    """An example or template file, or a snippet."""
+    SNIPPET = auto()
+    """A Markdown code block, which may show only a part of an entry."""
+
+
+@dataclass(frozen=True, slots=True)
 class Problem:
     """A defect at one key path on one Hermes version. The engine merges the versions' problems into findings.
 
     `path` and the paths in `fixes` and `related` are relative to the entry in a server rule, and to the root in a
-    file rule. The message is "`cause`, so `consequence`". Quote keys and names, never a value that may be secret.
+    file rule. The message is "`cause`, so `consequence`"; `core/message.py` shows how to write its parts.
 
     - `on_key`: underline the key instead of its value.
     - `span`: the range to underline where `path` cannot address it.
     - `document`: the file of `path` or `span`. By default, the file that decides `path`, or the config for `span`.
-    - `is_independent`: the problem neither supersedes nor yields to another rule's problem at `path`.
+    - `expected_in`: in such a config the defect is normal, so the engine reports it as info.
     - `affects_all_servers`: the problem is also reported when `--server` selects another server.
     """
 
-    def __init__(  # noqa: PLR0913
-        self,
-        path: KeyPath,
-        *,
-        cause: str,
-        consequence: str = "",
-        help: str,
-        severity: Severity = "error",
-        fixes: tuple[SuggestedFix, ...] = (),
-        on_key: bool = False,
-        span: Span | None = None,
-        document: Document | None = None,
-        related: tuple[tuple[KeyPath | Span, str], ...] = (),
-        is_independent: bool = False,
-        affects_all_servers: bool = False,
-    ) -> None:
-        self.path = path
-        self.cause = cause
-        self.consequence = consequence
-        self.help = help
-        self.severity = severity
-        self.fixes = fixes
-        self.on_key = on_key
-        self.span = span
-        self.document = document
-        self.related = related
-        self.is_independent = is_independent
-        self.affects_all_servers = affects_all_servers
+    path: KeyPath
+    _: KW_ONLY
+    cause: Text
+    consequence: Text = ""
+    help: Text
+    severity: Severity = "error"
+    fixes: tuple[SuggestedFix, ...] = ()
+    on_key: bool = False
+    span: Span | None = None
+    document: Document | None = None
+    related: tuple[tuple[KeyPath | Span, Text], ...] = ()
+    expected_in: Illustration | None = None
+    affects_all_servers: bool = False
 
     @property
-    def message(self) -> str:
-        return f"{self.cause}, so {self.consequence}" if self.consequence else self.cause
+    def message(self) -> Message:
+        return join_texts(", so ", filter(None, [self.cause, self.consequence]))
+
+    @property
+    def subjects(self) -> frozenset[str]:
+        """The names and values that the problem is about. `--new-only` compares them."""
+        return self.message.subjects
 
 
 type Problems = Iterator[Problem]
-
-
-class Precedence(IntEnum):
-    """Of the server rules that report one key path, only those with the earliest precedence are shown.
-
-    An earlier member names a root cause of what a later one would report.
-    """
-
-    ENTRY = auto()
-    """The entry is dropped, or has lost a protection."""
-    TRANSPORT = auto()
-    SETTING = auto()
-    """The rule is dedicated to one key and knows its values."""
-    IGNORED_KEY = auto()
-    UNEXPANDED_VARIABLE = auto()
-    PLACEHOLDER = auto()
-    STRAY_CHARACTERS = auto()
-    INVALID_URL = auto()
-    INVALID_VALUE = auto()
-    SANITIZED_NAME = auto()
-    FILTER_SYNTAX = auto()
-    USAGE = auto()
-    """The value is well-formed, but does not fit the server, the launcher or the file that it names."""
-    HOST = auto()
-    GENERAL = auto()
 
 
 class Requirement(StrEnum):
     """An input that not every run has. The value completes the sentence "Needs ..." in the documentation."""
 
     HOST = "the host"
+    FILES = "this machine's files"
     TOOL_LIST = "a tool list"
     CONNECTION = "a connection"
     HISTORY = "git history"
+
+    def is_met_by(self, deployment: Deployment) -> bool:
+        match self:
+            case Requirement.HOST:
+                return deployment.host.runs_hermes
+            case Requirement.FILES:
+                return not deployment.host.is_off
+            case Requirement.TOOL_LIST:
+                return True  # The catalog can supply one for any server.
+            case Requirement.CONNECTION:
+                return bool(deployment.connection_results)
+            case Requirement.HISTORY:
+                return deployment.previous is not None
 
 
 class Rule(NamedTuple):
@@ -111,8 +102,10 @@ class Rule(NamedTuple):
     good: str
     check_server: Callable[[Server, Deployment], Problems] | None = None
     check_file: Callable[[Deployment, VersionTracker], Problems] | None = None
-    precedence: Precedence = Precedence.GENERAL
-    requirement: Requirement | None = None
+    requires: Requirement | None = None
+    """The engine runs the rule only if the deployment has this input."""
+    supersedes: tuple[str, ...] = ()
+    """The rules that would report an effect of this rule's problem at the same key path. The relation is transitive."""
     is_default: bool = True
     even_if_disabled: bool = False
     """Keep the severity on a disabled server, where other rules' findings become info."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from hermes_mcp_lint.core.escaping import escape_terminal_text
+from hermes_mcp_lint.core.message import Text, build_message
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.source import Source, Span
 from hermes_mcp_lint.secrets.free_text import FreeTextIndex, QuoteScope
@@ -63,9 +64,9 @@ class SecretMasker:
             start = next_start
         return "".join(parts)
 
-    def mask_message(self, text: str, scope: QuoteScope | None = None) -> str:
+    def mask_message(self, text: Text, scope: QuoteScope | None = None) -> str:
         """Return `mask_text(text, scope)` with control characters escaped."""
-        return escape_terminal_text(self.mask_text(text, scope))
+        return escape_terminal_text(self.mask_text(str(build_message(text)), scope))
 
     def mask_text(self, text: str, scope: QuoteScope | None = None) -> str:
         """Mask secret patterns, named secrets, variable values, and the free text that `text` quotes.

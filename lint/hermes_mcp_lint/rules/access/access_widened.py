@@ -35,7 +35,6 @@ def find_widening_problems(deployment: Deployment, version: VersionTracker) -> P
             help=_REVIEW_HELP,
             severity="info",
             on_key=True,
-            is_independent=True,
         )
 
 
@@ -107,7 +106,7 @@ RULE = Rule(
     bad=_EXAMPLE.format("web"),
     good=_EXAMPLE.format("web, todo, no_mcp"),
     check_file=check_file,
-    requirement=Requirement.HISTORY,
+    requires=Requirement.HISTORY,
     security_severity=6.0,
     example_before=_EXAMPLE.format("web, no_mcp"),
 )

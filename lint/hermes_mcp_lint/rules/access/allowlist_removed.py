@@ -3,7 +3,7 @@ from hermes_mcp_lint.access.tool_gains import find_tool_gain
 from hermes_mcp_lint.core.text import format_list
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Requirement, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 
 
 def find_removed_filter(server: Server, deployment: Deployment) -> Server | None:
@@ -51,8 +51,8 @@ RULE = Rule(
     bad="command: files-mcp",
     good="command: files-mcp\ntools:\n  include: [read_file, list_files]",
     check_server=check_server,
-    precedence=Precedence.ENTRY,
-    requirement=Requirement.HISTORY,
+    supersedes=("ambiguous-include", "include-exclude-conflict", "unknown-key"),
+    requires=Requirement.HISTORY,
     security_severity=8.0,
     example_before="command: files-mcp\ntools:\n  include: [read_file]",
 )

@@ -16,11 +16,9 @@ from hermes_mcp_lint.rules.commands import (
     unpinned_package,
     wrong_registry,
 )
-from hermes_mcp_lint.rules.environment import command_not_found
 
 RULES = (
     bridge_arguments.RULE,
-    command_not_found.RULE,
     command_with_arguments.RULE,
     container_options.RULE,
     container_variable.RULE,

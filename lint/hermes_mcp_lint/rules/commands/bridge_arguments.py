@@ -22,7 +22,7 @@ from hermes_mcp_lint.rules.patches import (
     suggest_manual_fix,
     suggest_unsafe_fix,
 )
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 from hermes_mcp_lint.secrets.patterns import is_placeholder
 
 _EXIT = "the bridge exits at start-up"
@@ -157,5 +157,5 @@ RULE = Rule(
     bad="command: npx\nargs: [-y, mcp-remote, files.example.com/mcp]",
     good="command: npx\nargs: [-y, mcp-remote, https://files.example.com/mcp]",
     check_server=check_server,
-    precedence=Precedence.USAGE,
+    supersedes=("relative-path",),
 )

@@ -13,7 +13,7 @@ from hermes_mcp_lint.hermes.screening import SHELLS, get_program_name
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.commands.word_splitting import is_ambiguous_split, is_launcher
 from hermes_mcp_lint.rules.patches import InsertItems, Patch, SetValue, SuggestedFix, suggest_fix
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 _SHELL_SYNTAX = r"&&|\|\|| [<>]|;|^\w+=|^cd "
 _PROGRAM_SUFFIXES = (".exe", ".sh", ".py", ".js")
@@ -132,5 +132,5 @@ RULE = Rule(
     bad="command: files-mcp --read-only",
     good="command: files-mcp\nargs: [--read-only]",
     check_server=check_server,
-    precedence=Precedence.USAGE,
+    supersedes=("command-not-found", "launcher-arguments", "shell-syntax"),
 )

@@ -14,7 +14,7 @@ from hermes_mcp_lint.rules.patches import (
     suggest_fix,
     suggest_unsafe_fix,
 )
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 _LOOPBACK_ADDRESS = r"(?:^|[=@]|://)(?:localhost|127\.0\.0\.1)(?:[:/]|$)"
 
@@ -131,5 +131,5 @@ RULE = Rule(
     bad="command: docker\nargs: [run, --rm, example/files-mcp]",
     good="command: docker\nargs: [run, -i, --rm, example/files-mcp]",
     check_server=check_server,
-    precedence=Precedence.USAGE,
+    supersedes=("launcher-arguments", "container-variable"),
 )

@@ -1,5 +1,7 @@
 """Arguments with which a launcher starts no server."""
 
+from copy import replace
+
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.launchers import Argument, Launch
 from hermes_mcp_lint.hermes.screening import get_program_name
@@ -12,7 +14,7 @@ from hermes_mcp_lint.rules.commands.arguments import (
     is_literal_argument,
 )
 from hermes_mcp_lint.rules.patches import InsertItems, RemoveValue, SetValue, SuggestedFix, suggest_unsafe_fix
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 _START_FAILURE = "the server fails to start"
 _REPEATED_PROGRAMS = frozenset("uv uvx pipx npm node python python3 docker podman".split())
@@ -42,7 +44,7 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
     )
     if problem:
         if deployment.is_example and not server.arguments:
-            problem.severity = "info"
+            problem = replace(problem, severity="info")
         yield problem
 
 
@@ -187,5 +189,5 @@ RULE = Rule(
     bad="command: uvx\nargs: [-y, files-mcp]",
     good="command: uvx\nargs: [files-mcp]",
     check_server=check_server,
-    precedence=Precedence.HOST,
+    supersedes=("relative-path",),
 )

@@ -16,7 +16,7 @@ from hermes_mcp_lint.rules.patches import (
     suggest_manual_fix,
     suggest_unsafe_fix,
 )
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 _KEYS_BY_FLAG = {"--env": "env", "--connect-timeout": "connect_timeout", "--auth": "auth"}
 _PROGRAMS_WITH_ENV_FLAG = {"docker", "podman", "nerdctl", "kubectl", "flatpak", "apptainer", "singularity", "container"}
@@ -139,5 +139,5 @@ RULE = Rule(
     bad="command: files-mcp\nargs: [--env, REGION=north]",
     good="command: files-mcp\nenv:\n  REGION: north",
     check_server=check_server,
-    precedence=Precedence.USAGE,
+    supersedes=("launcher-arguments", "http-mode"),
 )

@@ -62,7 +62,6 @@ def _check_optional_credentials(server: Server, deployment: Deployment, entry: P
                 severity="info" if deployment.is_example else "warning",
                 fixes=(suggest_manual_fix(f"Rename it to `{name}`", RenameKey(("env", key), name)),),
                 on_key=True,
-                is_independent=True,
             )
             return
 
@@ -96,7 +95,6 @@ def _build_problem(server: Server, deployment: Deployment, entry: PackageEntry, 
         severity="warning" if has_evidence and not deployment.is_example else "info",
         fixes=(fix,),
         on_key=path == ("env",),
-        is_independent=True,
     )
 
 

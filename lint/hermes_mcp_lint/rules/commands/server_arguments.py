@@ -41,7 +41,6 @@ def _check_required_argument(server: Server, deployment: Deployment, launch: Lau
             consequence=requirement.consequence,
             help=f"add {requirement.description} to the server's arguments",
             severity="warning" if requirement.prevents_startup and not deployment.is_example else "info",
-            is_independent=True,
         )
 
 

@@ -2,7 +2,7 @@
 
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
@@ -28,6 +28,6 @@ RULE = Rule(
     bad='command: bash\nargs: [-c, "source ~/.bashrc && files-mcp"]',
     good="command: files-mcp",
     check_server=check_server,
-    precedence=Precedence.ENTRY,
+    supersedes=("command-with-arguments",),
     security_severity=9.1,
 )

@@ -27,7 +27,6 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
             consequence="each download may run different code",
             help="pin it to a full commit hash" if is_url else f"pin it, as in {_PIN_SYNTAX[package.ecosystem]}",
             severity="warning",
-            is_independent=True,
         )
 
 

@@ -60,6 +60,6 @@ RULE = Rule(
     bad="command: flies-mcp",
     good="command: files-mcp",
     check_server=check_server,
-    requirement=Requirement.CONNECTION,
+    requires=Requirement.CONNECTION,
     example_tools=("read_file",),
 )

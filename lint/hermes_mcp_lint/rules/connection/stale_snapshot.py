@@ -19,7 +19,6 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
         help="run `hermes-mcp-lint snapshot`",
         severity="warning",
         on_key=key in ("args", "env", "headers"),
-        is_independent=True,
     )
 
 
@@ -37,7 +36,7 @@ RULE = Rule(
     bad="command: files-mcp\nargs: [--admin]",
     good="command: files-mcp",
     check_server=check_server,
-    requirement=Requirement.TOOL_LIST,
+    requires=Requirement.TOOL_LIST,
     example_tools=("read_file",),
     example_before="command: files-mcp",
 )

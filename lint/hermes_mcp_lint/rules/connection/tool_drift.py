@@ -49,7 +49,6 @@ def _report_tools(names: list[str], summary: str, severity: Severity) -> Problem
             help="run `hermes-mcp-lint snapshot` and review the change to the lock file",
             severity=severity,
             on_key=True,
-            is_independent=True,
         )
 
 
@@ -65,7 +64,7 @@ RULE = Rule(
     bad="command: files-mcp\ntools:\n  exclude: [delete_file]",
     good="command: files-mcp\ntools:\n  include: [read_file]",
     check_server=check_server,
-    requirement=Requirement.CONNECTION,
+    requires=Requirement.CONNECTION,
     security_severity=6.5,
     example_tools=("read_file", "delete_file"),
     example_new_tools=("purge_directory",),

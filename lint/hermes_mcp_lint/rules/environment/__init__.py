@@ -1,6 +1,7 @@
 """Rules about variables and the Hermes installation. Their host checks are imported only where Hermes runs."""
 
 from hermes_mcp_lint.rules.environment import (
+    command_not_found,
     inactive_config,
     invalid_variable,
     missing_mcp_package,
@@ -14,6 +15,7 @@ from hermes_mcp_lint.rules.environment import (
 )
 
 RULES = (
+    command_not_found.RULE,
     inactive_config.RULE,
     invalid_variable.RULE,
     missing_mcp_package.RULE,

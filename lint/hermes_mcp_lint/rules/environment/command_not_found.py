@@ -15,7 +15,7 @@ from hermes_mcp_lint.host.home import abbreviate_path, is_same_file
 from hermes_mcp_lint.host.services import find_gateway_service
 from hermes_mcp_lint.rules.environment.references import get_unverified_severity
 from hermes_mcp_lint.rules.patches import SetValue, suggest_unsafe_fix
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Requirement, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 
 _START_FAILURE = "the server fails to start"
 _BUNDLED_LAUNCHERS = ("npx", "npm", "node", "uv", "uvx")
@@ -170,6 +170,6 @@ RULE = Rule(
     bad="command: /opt/files/bin/files-mcp",
     good="command: files-mcp",
     check_server=check_server,
-    precedence=Precedence.HOST,
-    requirement=Requirement.HOST,
+    supersedes=("relative-path",),
+    requires=Requirement.HOST,
 )

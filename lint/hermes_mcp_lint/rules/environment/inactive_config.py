@@ -86,7 +86,7 @@ RULE = Rule(
     bad="mcp_servers:\n  documents:\n    command: files-mcp",
     good="mcp_servers:\n  files:\n    command: files-mcp",
     check_file=check_file,
-    requirement=Requirement.HOST,
+    requires=Requirement.HOST,
     example_files=(
         ("active_profile", "work\n"),
         ("profiles/work/config.yaml", "mcp_servers:\n  files:\n    command: files-mcp\n"),

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from copy import replace
 from typing import NamedTuple
 
 from hermes_mcp_lint.core.findings import Severity
@@ -15,7 +16,7 @@ from hermes_mcp_lint.host.environment import ASCII_ONLY_SUFFIXES, Host
 from hermes_mcp_lint.rules.credentials import list_secret_sources
 from hermes_mcp_lint.rules.environment.machine_variables import NO_PROXY_NAMES, PROXY_NAMES
 from hermes_mcp_lint.rules.environment.references import describe_source, get_unverified_severity, iterate_references
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Requirement, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 from hermes_mcp_lint.secrets.patterns import is_credential_name, is_placeholder
 
 _QUOTES = "\"'`“”‘’"
@@ -62,9 +63,8 @@ def check_values(server: Server, deployment: Deployment) -> Problems:
             if problem is None:
                 continue
             if problem.severity != "error" and (sources := list_secret_sources(deployment, server.version)):
-                problem.severity = "info"
-                problem.is_independent = True
-                problem.help = f"unless `{sources[0]}` overrides it, {problem.help}"
+                problem = replace(problem, severity="info")
+                problem = replace(problem, help=f"unless `{sources[0]}` overrides it, {problem.help}")
             yield problem
 
 
@@ -83,7 +83,6 @@ def _check_value(name: str, text: StringValue, server: Server, host: Host) -> Pr
         consequence=defect.consequence,
         help=defect.help,
         severity=defect.severity,
-        is_independent=defect.severity == "info",
     )
 
 
@@ -193,7 +192,11 @@ def _check_assignments(name: str, text: StringValue, host: Host) -> Problem | No
     else:
         return None
     return Problem(
-        text.path, cause=cause, consequence=consequence, help=help_text, severity=severity, is_independent=True
+        text.path,
+        cause=cause,
+        consequence=consequence,
+        help=help_text,
+        severity=severity,
     )
 
 
@@ -219,7 +222,6 @@ def check_inherited_variables(server: Server, host: Host) -> Problems:
             consequence=consequence,
             help=help_text,
             severity="warning" if host.find_defining_file(name) else get_unverified_severity(host),
-            is_independent=True,
         )
 
 
@@ -288,7 +290,7 @@ RULE = Rule(
     bad="url: https://files.example.com/mcp\nheaders:\n  Authorization: Bearer ${FILES_AUTHORIZATION}",
     good="url: https://files.example.com/mcp\nheaders:\n  Authorization: ${FILES_AUTHORIZATION}",
     check_server=check_server,
-    precedence=Precedence.UNEXPANDED_VARIABLE,
-    requirement=Requirement.HOST,
+    supersedes=("placeholder-value",),
+    requires=Requirement.HOST,
     example_files=((".env", "FILES_AUTHORIZATION=Bearer abc\n"),),
 )

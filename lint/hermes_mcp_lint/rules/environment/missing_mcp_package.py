@@ -42,7 +42,7 @@ RULE = Rule(
     bad="mcp_servers:\n  files:\n    command: files-mcp",
     good="mcp_servers:\n  files:\n    command: files-mcp\n    enabled: false",
     check_file=check_file,
-    requirement=Requirement.HOST,
+    requires=Requirement.HOST,
     example_files=(
         (
             "hermes-agent/venv/lib/python3.13/site-packages/hermes_agent-0.19.0.dist-info/METADATA",

@@ -1,7 +1,7 @@
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.host.logins import format_login_command, is_login_usable, read_login
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Requirement, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
@@ -32,6 +32,6 @@ RULE = Rule(
     bad="url: https://files.example.com/mcp\nauth: oauth",
     good="url: https://files.example.com/mcp\nheaders:\n  Authorization: Bearer ${FILES_TOKEN}",
     check_server=check_server,
-    precedence=Precedence.HOST,
-    requirement=Requirement.HOST,
+    supersedes=("missing-authentication",),
+    requires=Requirement.HOST,
 )

@@ -11,7 +11,7 @@ from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.urls import split_url
 from hermes_mcp_lint.host import logins
 from hermes_mcp_lint.rules.credentials import may_contain_credential
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Requirement, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 
 
 def check_stored_state(server: Server, home: str) -> Problems:
@@ -41,7 +41,6 @@ def check_stored_state(server: Server, home: str) -> Problems:
         consequence=defect[1],
         help=f"run `{logins.format_login_command(home, server.name)}`, which replaces the files in `mcp-tokens`",
         severity=severity,
-        is_independent=True,
     )
 
 
@@ -54,7 +53,6 @@ def _describe_unused_files(server: Server, *, has_login: bool) -> Problem:
             consequence="this entry does not use them",
             help="delete the files; if a browser login still opens, Hermes reads another config",
             severity="info",
-            is_independent=True,
         )
     return Problem(
         ("url",),
@@ -62,7 +60,6 @@ def _describe_unused_files(server: Server, *, has_login: bool) -> Problem:
         consequence="requests carry no token",
         help="add `auth: oauth`, or delete the files if the server needs no login",
         severity="warning" if has_login else "info",
-        is_independent=True,
     )
 
 
@@ -123,8 +120,7 @@ RULE = Rule(
     bad="url: https://files.example.com/mcp\nauth: oauth\noauth:\n  redirect_port: 4200",
     good="url: https://files.example.com/mcp\nauth: oauth\noauth:\n  redirect_port: 4100",
     check_server=check_server,
-    precedence=Precedence.HOST,
-    requirement=Requirement.HOST,
+    requires=Requirement.HOST,
     example_files=(
         ("mcp-tokens/files.client.json", '{"client_id": "a", "redirect_uris": ["http://127.0.0.1:4100/callback"]}\n'),
     ),

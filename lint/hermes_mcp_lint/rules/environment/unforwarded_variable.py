@@ -14,7 +14,7 @@ from hermes_mcp_lint.rules.environment.variable_owners import (
     list_named_variables,
 )
 from hermes_mcp_lint.rules.patches import InsertItems, Patch, SetValue, suggest_manual_fix, suggest_unsafe_fix
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Requirement, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 from hermes_mcp_lint.secrets.patterns import is_credential_name
 from hermes_mcp_lint.tool_lists.catalog import PackageEntry
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_catalog_entry, find_launched_entry
@@ -78,7 +78,6 @@ def _check_remote_credential(server: Server, deployment: Deployment) -> Problems
         severity="warning" if is_for_server or (is_saved and is_unknown_service) else "info",
         fixes=(suggest("Send it as a bearer token", SetValue(("headers", "Authorization"), header_value)),),
         on_key=True,
-        is_independent=True,
     )
 
 
@@ -189,7 +188,6 @@ def _build_problem(
         severity=severity,
         fixes=() if launch.script else (suggest_unsafe_fix("Forward the variables", *patches),),
         on_key=True,
-        is_independent=True,
     )
 
 
@@ -208,7 +206,6 @@ RULE = Rule(
     bad="command: files-mcp",
     good="command: files-mcp\nenv:\n  FILES_TOKEN: ${MCP_FILES_API_KEY}",
     check_server=check_server,
-    precedence=Precedence.HOST,
-    requirement=Requirement.HOST,
+    requires=Requirement.HOST,
     example_files=((".env", "MCP_FILES_API_KEY=abc\n"),),
 )

@@ -43,6 +43,6 @@ RULE = Rule(
     bad="mcp_servers: {}",
     good="mcp_servers:\n  files:\n    command: files-mcp",
     check_file=check_file,
-    requirement=Requirement.HOST,
+    requires=Requirement.HOST,
     example_files=(("mcp.json", '{"mcpServers": {"files": {"command": "files-mcp"}}}\n'),),
 )

@@ -37,6 +37,6 @@ RULE = Rule(
     bad="mcp_servers:\n  files:\n    command: files-mcp\n    env:\n      FILES_ROOT: ${FILES_ROOT}",
     good="mcp_servers:\n  files:\n    command: files-mcp\n    env:\n      FILES_ROOT: /srv/files",
     check_file=check_file,
-    requirement=Requirement.HOST,
+    requires=Requirement.FILES,
     example_files=((".env/variables", "FILES_ROOT=/srv/files\n"),),
 )

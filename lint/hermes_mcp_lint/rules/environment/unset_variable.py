@@ -20,7 +20,7 @@ from hermes_mcp_lint.rules.environment.references import (
     iterate_references,
 )
 from hermes_mcp_lint.rules.patches import SetValue, SuggestedFix, suggest_unsafe_fix
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Requirement, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 from hermes_mcp_lint.secrets.patterns import is_credential_name, looks_random
 
 _MIN_NAME_SIMILARITY = 0.85
@@ -189,6 +189,6 @@ RULE = Rule(
     bad="command: files-mcp\nenv:\n  FILES_TOKEN: ${FILES_TOKNE}",
     good="command: files-mcp\nenv:\n  FILES_TOKEN: ${FILES_TOKEN}",
     check_server=check_server,
-    precedence=Precedence.HOST,
-    requirement=Requirement.HOST,
+    supersedes=("container-variable", "missing-authentication", "non-mcp-url", "oauth-scope", "relative-path"),
+    requires=Requirement.HOST,
 )

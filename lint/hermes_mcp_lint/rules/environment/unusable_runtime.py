@@ -12,7 +12,7 @@ from hermes_mcp_lint.host.environment import Host
 from hermes_mcp_lint.host.home import abbreviate_path
 from hermes_mcp_lint.host.install import find_site_entries, lacks_package
 from hermes_mcp_lint.host.text_files import read_optional_text
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Requirement, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 
 _MAX_PROJECT_DEPTH = 4
 _JAVASCRIPT_SUFFIXES = (".js", ".mjs", ".cjs")
@@ -42,7 +42,6 @@ def _build_problem(cause: str, consequence: str, help_text: str, *, is_certain: 
         consequence=consequence,
         help=help_text,
         severity="warning" if is_certain else "info",
-        is_independent=True,
     )
 
 
@@ -160,7 +159,6 @@ RULE = Rule(
     bad="command: cmd.exe\nargs: [/c, files-mcp]",
     good="command: files-mcp",
     check_server=check_server,
-    precedence=Precedence.HOST,
-    requirement=Requirement.HOST,
+    requires=Requirement.HOST,
     example_files=((".env", "WSL_DISTRO_NAME=Ubuntu\n"),),
 )

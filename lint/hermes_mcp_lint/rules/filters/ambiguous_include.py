@@ -5,7 +5,6 @@ from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.filters import parse_filter_entries
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.filters.filter_lists import INCLUDE_PATH
-from hermes_mcp_lint.rules.illustrations import downgrade_in_key_overview
 from hermes_mcp_lint.rules.patches import (
     Patch,
     RemoveValue,
@@ -14,12 +13,11 @@ from hermes_mcp_lint.rules.patches import (
     suggest_manual_fix,
     suggest_unsafe_fix,
 )
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule, find_node
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule, find_node
 
 _HELP = 'list the allowed tools; write `include: [""]` to allow none on every version, or remove the key to allow all'
 
 
-@downgrade_in_key_overview
 def check_server(server: Server, deployment: Deployment) -> Problems:
     if "tools" not in server.effective_config:
         return
@@ -110,6 +108,6 @@ RULE = Rule(
     bad="command: files-mcp\ntools:\n  include: []",
     good='command: files-mcp\ntools:\n  include: [""]',
     check_server=check_server,
-    precedence=Precedence.SETTING,
+    supersedes=("invalid-variable", "unsupported-variable"),
     security_severity=8.0,
 )

@@ -3,12 +3,10 @@ from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.filters import ToolFilter, ToolNameIndex, is_glob, parse_filter_entries
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.filters.filter_lists import EXCLUDE_PATH, INCLUDE_PATH
-from hermes_mcp_lint.rules.illustrations import downgrade_in_key_overview
 from hermes_mcp_lint.rules.patches import RemoveValue, SetValue, SuggestedFix, suggest_manual_fix, suggest_unsafe_fix
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 
-@downgrade_in_key_overview
 def check_server(server: Server, deployment: Deployment) -> Problems:
     excluded_entries = list(filter(None, parse_filter_entries(server.get_section("tools").get("exclude"))))
     if not excluded_entries or server.filter.mode != "include" or not server.filter.entries:
@@ -65,6 +63,6 @@ RULE = Rule(
     bad="command: files-mcp\ntools:\n  include: [read_file, delete_file]\n  exclude: [delete_file]",
     good="command: files-mcp\ntools:\n  include: [read_file]",
     check_server=check_server,
-    precedence=Precedence.SETTING,
+    supersedes=("invalid-variable", "unsupported-variable"),
     security_severity=7.5,
 )

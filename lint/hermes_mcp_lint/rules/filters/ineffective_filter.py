@@ -5,7 +5,6 @@ from hermes_mcp_lint.hermes import changes, naming
 from hermes_mcp_lint.hermes.filters import ToolNameIndex, is_glob
 from hermes_mcp_lint.hermes.server import Server, StringValue
 from hermes_mcp_lint.rules.filters.filter_lists import EXCLUDE_PATH, format_no_match
-from hermes_mcp_lint.rules.illustrations import downgrade_in_key_overview
 from hermes_mcp_lint.rules.patches import (
     InsertItems,
     Patch,
@@ -15,7 +14,7 @@ from hermes_mcp_lint.rules.patches import (
     suggest_fix,
     suggest_unsafe_fix,
 )
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 _CONTROLLING_PATHS: dict[str, tuple[str, ...]] = {
     **{utility: ("tools", key) for key, utilities in naming.UTILITIES.items() for utility in utilities},
@@ -29,7 +28,6 @@ _WORD_SEPARATOR = r"[\s;]+"
 _BULLETS = "-\u2013\u2014\u2022"
 
 
-@downgrade_in_key_overview
 def check_server(server: Server, deployment: Deployment) -> Problems:
     tool_list = deployment.get_tool_list(server)
     tools = tool_list.names if tool_list else None
@@ -188,6 +186,6 @@ RULE = Rule(
     bad='command: files-mcp\ntools:\n  exclude: "write_file,delete_file"',
     good="command: files-mcp\ntools:\n  exclude: [write_file, delete_file]",
     check_server=check_server,
-    precedence=Precedence.FILTER_SYNTAX,
+    supersedes=("unknown-tool",),
     security_severity=7.0,
 )

@@ -4,7 +4,7 @@ from hermes_mcp_lint.hermes.naming import sanitize_name, strip_prefix
 from hermes_mcp_lint.hermes.server import Server, StringValue
 from hermes_mcp_lint.rules.filters.filter_lists import format_no_match
 from hermes_mcp_lint.rules.patches import SetValue, SuggestedFix, suggest_fix, suggest_unsafe_fix
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_known_tools
 
 
@@ -63,6 +63,6 @@ RULE = Rule(
     bad="command: files-mcp\ntools:\n  exclude: [mcp__files__delete_file]",
     good="command: files-mcp\ntools:\n  exclude: [delete_file]",
     check_server=check_server,
-    precedence=Precedence.SANITIZED_NAME,
+    supersedes=("ineffective-filter",),
     security_severity=7.5,
 )

@@ -57,7 +57,12 @@ def _check_name_lengths(server: Server, exposed_names: list[str]) -> Problems:
 
 def _build_problem(*, cause: str, consequence: str, help: str, severity: Severity) -> Problem:
     return Problem(
-        (), cause=cause, consequence=consequence, help=help, severity=severity, on_key=True, is_independent=True
+        (),
+        cause=cause,
+        consequence=consequence,
+        help=help,
+        severity=severity,
+        on_key=True,
     )
 
 
@@ -69,6 +74,6 @@ RULE = Rule(
     bad="command: files-mcp",
     good="command: files-mcp\ntools:\n  exclude: [read-file]",
     check_server=check_server,
-    requirement=Requirement.TOOL_LIST,
+    requires=Requirement.TOOL_LIST,
     example_tools=("read_file", "read-file"),
 )

@@ -5,7 +5,7 @@ from hermes_mcp_lint.hermes.naming import strip_prefix
 from hermes_mcp_lint.hermes.server import Server, StringValue
 from hermes_mcp_lint.rules.filters.filter_lists import format_no_match
 from hermes_mcp_lint.rules.patches import RenameKey, SetValue, suggest_fix, suggest_unsafe_fix
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Requirement, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_catalog_entry
 from hermes_mcp_lint.tool_lists.tool_list import ToolList
 
@@ -118,8 +118,7 @@ RULE = Rule(
     bad="command: files-mcp\ntools:\n  exclude: [delete_files]",
     good="command: files-mcp\ntools:\n  exclude: [delete_file]",
     check_server=check_server,
-    precedence=Precedence.USAGE,
-    requirement=Requirement.TOOL_LIST,
+    requires=Requirement.TOOL_LIST,
     security_severity=6.5,
     example_tools=("read_file", "delete_file"),
 )

@@ -1,11 +1,9 @@
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.rules.illustrations import downgrade_in_key_overview
 from hermes_mcp_lint.rules.patches import RemoveValue, suggest_fix, suggest_manual_fix
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 
-@downgrade_in_key_overview
 def check_server(server: Server, deployment: Deployment) -> Problems:
     if not server.is_http or "command" not in server.expanded:
         return
@@ -42,5 +40,5 @@ RULE = Rule(
     bad="command: files-mcp\nurl: https://files.example.com/mcp",
     good="command: files-mcp",
     check_server=check_server,
-    precedence=Precedence.TRANSPORT,
+    supersedes=("invalid-variable", "unsupported-variable"),
 )

@@ -12,9 +12,9 @@ from hermes_mcp_lint.hermes.defects import coerce_mapping
 from hermes_mcp_lint.hermes.launchers.model import Launch, Launcher, OptionRole
 from hermes_mcp_lint.hermes.schema import Schema, get_server_schema, get_supported_keys
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.rules.illustrations import downgrade_in_key_overview, is_snippet
+from hermes_mcp_lint.rules.illustrations import is_snippet
 from hermes_mcp_lint.rules.patches import SetValue, suggest_unsafe_fix
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 from hermes_mcp_lint.secrets.patterns import is_credential_name
 
 _SCRIPT_SUFFIXES = (".js", ".mjs", ".cjs", ".ts", ".py", ".sh", ".jar")
@@ -53,7 +53,6 @@ def _is_relative_path(text: str) -> bool:
 _CONNECTION_KEYS = ("client_cert", "strict_redirect_headers", "identity_header", "redirect_uri")
 
 
-@downgrade_in_key_overview
 def check_server(server: Server, deployment: Deployment) -> Problems:
     # An entry with both transports or none is reported by `conflicting-transport` or `missing-transport`.
     has_one_transport = ("command" in server.expanded) != server.is_http
@@ -219,5 +218,5 @@ RULE = Rule(
     bad="url: https://files.example.com/mcp\noauth:\n  client_id: hermes",
     good="url: https://files.example.com/mcp\nauth: oauth\noauth:\n  client_id: hermes",
     check_server=check_server,
-    precedence=Precedence.IGNORED_KEY,
+    supersedes=("invalid-variable", "unsupported-variable"),
 )

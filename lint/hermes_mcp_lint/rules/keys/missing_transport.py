@@ -4,7 +4,7 @@ from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.illustrations import is_snippet
 from hermes_mcp_lint.rules.keys.key_spellings import TRANSPORT_PATHS, find_intended_path
 from hermes_mcp_lint.rules.patches import RenameKey, suggest_unsafe_fix
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
@@ -54,5 +54,5 @@ RULE = Rule(
     bad="args: [--read-only]",
     good="command: files-mcp\nargs: [--read-only]",
     check_server=check_server,
-    precedence=Precedence.TRANSPORT,
+    supersedes=("invalid-variable", "unsupported-variable"),
 )

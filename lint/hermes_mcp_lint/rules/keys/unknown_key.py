@@ -11,7 +11,6 @@ from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.schema import get_server_schema
 from hermes_mcp_lint.hermes.server import Server, parse_bool_like
 from hermes_mcp_lint.hermes.variables import is_unresolved
-from hermes_mcp_lint.rules.illustrations import downgrade_in_key_overview
 from hermes_mcp_lint.rules.keys.key_spellings import PLATFORM_KEY_PREFIXES, TRANSPORT_PATHS, find_intended_path
 from hermes_mcp_lint.rules.patches import (
     MoveValue,
@@ -23,7 +22,7 @@ from hermes_mcp_lint.rules.patches import (
     suggest_fix,
     suggest_unsafe_fix,
 )
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 from hermes_mcp_lint.secrets.patterns import is_placeholder
 
 # Keys are compared after `normalize_name`.
@@ -176,7 +175,6 @@ def _suggest_relocation(path: KeyPath, value: Any, intended_path: KeyPath, *, is
 PROTECTION_KEYS = frozenset(["tools", "enabled", "sampling", "elicitation", "trust", "strict_redirect_headers"])
 
 
-@downgrade_in_key_overview
 def check_server(server: Server, deployment: Deployment) -> Problems:
     for path, value in _find_unknown_keys(server):
         if not {path[-1], format_key_path(path).strip("`")}.intersection(deployment.settings.allowed_keys):
@@ -213,6 +211,6 @@ RULE = Rule(
     bad="command: files-mcp\nallowed_tools: [read_file]",
     good="command: files-mcp\ntools:\n  include: [read_file]",
     check_server=check_server,
-    precedence=Precedence.IGNORED_KEY,
+    supersedes=("invalid-variable", "unsupported-variable"),
     security_severity=7.0,
 )

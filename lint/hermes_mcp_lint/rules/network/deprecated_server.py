@@ -27,7 +27,6 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
         help=help_text,
         severity="warning" if deprecation.is_retired else "info",
         fixes=_suggest_successor(server, url, deprecation) if url else (),
-        is_independent=True,
     )
 
 

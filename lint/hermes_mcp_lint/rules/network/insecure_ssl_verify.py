@@ -3,7 +3,7 @@
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.patches import SetValue, suggest_unsafe_fix
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
@@ -27,6 +27,6 @@ RULE = Rule(
     bad="url: https://files.example.com/mcp\nssl_verify: false",
     good="url: https://files.example.com/mcp\nssl_verify: ${HOME}/certs/ca.pem",
     check_server=check_server,
-    precedence=Precedence.SETTING,
+    supersedes=("invalid-variable", "unsupported-variable"),
     security_severity=8.1,
 )

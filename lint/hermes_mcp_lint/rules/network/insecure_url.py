@@ -40,7 +40,6 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
         help="use https://",
         severity="error" if severity == "warning" and has_credentials else severity,
         fixes=fixes,
-        is_independent=True,
     )
 
 

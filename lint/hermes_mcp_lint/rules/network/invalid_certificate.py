@@ -18,7 +18,7 @@ from hermes_mcp_lint.host.certificates import (
     parse_expiry_dates,
     read_pem,
 )
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Requirement, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 
 _EXPIRY_WARNING_PERIOD = timedelta(days=14)
 
@@ -114,6 +114,5 @@ RULE = Rule(
     bad="url: https://files.example.com/mcp\nclient_cert: ~/certs/client.crt",
     good="url: https://files.example.com/mcp\nclient_cert: ~/certs/client.crt\nclient_key: ~/certs/client.key",
     check_server=check_server,
-    precedence=Precedence.USAGE,
-    requirement=Requirement.HOST,
+    requires=Requirement.FILES,
 )

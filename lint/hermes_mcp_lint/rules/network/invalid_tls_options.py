@@ -7,7 +7,7 @@ from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.defects import ServerDefect
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.patches import SetValue, SuggestedFix, suggest_fix
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
@@ -21,7 +21,6 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
                 fixes=tuple(_suggest_fixes(server, deployment, defect)),
                 on_key=bool(defect.conflicts_with),
                 related=((defect.conflicts_with, "the CA path"),) if defect.conflicts_with else (),
-                is_independent=bool(defect.conflicts_with),
             )
 
 
@@ -42,5 +41,5 @@ RULE = Rule(
     bad="url: https://files.example.com/mcp\nssl_verify: ~/certs/ca.pem",
     good="url: https://files.example.com/mcp\nssl_verify: ${HOME}/certs/ca.pem",
     check_server=check_server,
-    precedence=Precedence.SETTING,
+    supersedes=("invalid-variable", "unsupported-variable"),
 )

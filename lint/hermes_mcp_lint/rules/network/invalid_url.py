@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.patches import SetValue, SuggestedFix, suggest_fix, suggest_unsafe_fix
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 _URL_WITHOUT_SCHEME = r"(?=localhost|[\w-]++[.:/]\w)[\w.-]+(?::\d+)?(?:/\S*)?"
 
@@ -35,5 +35,5 @@ RULE = Rule(
     bad="url: files.example.com/mcp",
     good="url: https://files.example.com/mcp",
     check_server=check_server,
-    precedence=Precedence.INVALID_URL,
+    supersedes=("invalid-value",),
 )

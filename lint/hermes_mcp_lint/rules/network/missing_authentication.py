@@ -1,5 +1,8 @@
 """Credentials and OAuth settings that the catalog records as required by an endpoint."""
 
+from copy import replace
+
+from hermes_mcp_lint.core.message import build_message
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.server import Server, StringValue
@@ -24,8 +27,10 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
     else:
         problem = _check_bridge(server, url, entry.authentication)
     if problem:
-        problem.cause += f" (recorded on {entry.authentication.source.date})"
-        problem.severity = "info" if deployment.is_example else "warning"
+        problem = replace(
+            problem, cause=build_message(problem.cause, f" (recorded on {entry.authentication.source.date})")
+        )
+        problem = replace(problem, severity="info" if deployment.is_example else "warning")
         yield problem
 
 
@@ -40,7 +45,6 @@ def _check_client_name(server: Server, authentication: Authentication) -> Proble
             consequence="the login fails with status 403",
             help="upgrade Hermes, or set `oauth.client_id` to a client that the provider has approved",
             severity="info",
-            is_independent=True,
         )
 
 

@@ -7,7 +7,7 @@ from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import is_unresolved
 from hermes_mcp_lint.host.certificates import find_file_defect, list_tls_files
 from hermes_mcp_lint.host.environment import OTHER_MACHINE_HELP
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Requirement, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
@@ -41,6 +41,5 @@ RULE = Rule(
     bad="url: https://files.example.com/mcp\nclient_cert: ~/certs/clinet.pem",
     good="url: https://files.example.com/mcp\nclient_cert: ~/certs/client.pem",
     check_server=check_server,
-    precedence=Precedence.USAGE,
-    requirement=Requirement.HOST,
+    requires=Requirement.FILES,
 )

@@ -6,7 +6,7 @@ from hermes_mcp_lint.hermes.schema import get_schema_at
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.urls import split_url
 from hermes_mcp_lint.rules.patches import SetValue, suggest_unsafe_fix
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 _URI_PATH = ("oauth", "redirect_uri")
 _PORT_PATH = ("oauth", "redirect_port")
@@ -49,5 +49,4 @@ RULE = Rule(
     good="url: https://files.example.com/mcp\nauth: oauth\noauth:\n  redirect_uri: http://localhost:4100/callback\n"
     "  redirect_port: 4100",
     check_server=check_server,
-    precedence=Precedence.USAGE,
 )

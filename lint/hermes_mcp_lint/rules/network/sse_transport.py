@@ -4,7 +4,7 @@ from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.patches import RemoveValue, RenameKey, SetValue, suggest_manual_fix, suggest_unsafe_fix
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_url_entry
 
 _TRANSPORT_KEYS = ("transport", "type")
@@ -81,7 +81,6 @@ def _check_sse_url(server: Server, deployment: Deployment, *, is_known: bool) ->
         help=_HELP if is_known else f"if the server supports only SSE, {_HELP}",
         severity="warning" if is_known else "info",
         fixes=(suggest("Add `transport: sse`", SetValue(("transport",), "sse")),),
-        is_independent=True,
     )
 
 
@@ -93,5 +92,5 @@ RULE = Rule(
     bad="url: https://files.example.com/sse",
     good="url: https://files.example.com/sse\ntransport: sse",
     check_server=check_server,
-    precedence=Precedence.SETTING,
+    supersedes=("unknown-key",),
 )

@@ -83,7 +83,7 @@ RULE = Rule(
     bad=f"{_ENTRY}    tools: {{include: [read_file]",
     good=f"{_ENTRY}    tools: {{include: [read_file]}}",
     check_file=check_file,
-    requirement=Requirement.HOST,
+    requires=Requirement.HOST,
     security_severity=7.0,
     example_files=(("backups/config/config.yaml.good.20260101-120000", _ENTRY),),
 )

@@ -2,7 +2,7 @@ from hermes_mcp_lint.access.compute import compute_server_access
 from hermes_mcp_lint.access.tool_gains import find_tool_gain
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
@@ -48,7 +48,7 @@ RULE = Rule(
     bad="command: files-mcp\ntools:\n  include: [read_file, delete_file]",
     good="command: files-mcp\ntools:\n  include: [read_file]",
     check_server=check_server,
-    precedence=Precedence.ENTRY,
+    supersedes=("ambiguous-include", "include-exclude-conflict"),
     security_severity=8.0,
     example_files=(
         (".hermes-mcp-lint.toml", 'managed-dir = "managed"\n'),

@@ -1,7 +1,7 @@
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.deployment import EntryOrigin
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
@@ -20,7 +20,6 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
             help=f"define it with a filter as `mcp_servers.{server.name}`, or set `enabled: false` there",
             severity="info",
             on_key=True,
-            is_independent=True,
         )
     elif server.name in config.replaced_plugin_names and deployment.is_complete and not has_transport:
         yield Problem(
@@ -42,7 +41,7 @@ RULE = Rule(
     bad="tools:\n  include: [read_file]",
     good="command: files-mcp\ntools:\n  include: [read_file]",
     check_server=check_server,
-    precedence=Precedence.ENTRY,
+    supersedes=("missing-transport",),
     example_files=(
         (".hermes-mcp-lint.toml", 'managed-dir = "managed"\nhermes-version = "0.22.2"\n'),
         ("managed/config.yaml", "plugins:\n  enabled: [kit]\n"),

@@ -1,3 +1,6 @@
+from copy import replace
+
+from hermes_mcp_lint.core.message import build_message
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.diagnostics import ALL_LOADERS
 from hermes_mcp_lint.hermes import changes
@@ -17,13 +20,13 @@ def check_file(deployment: Deployment, version: VersionTracker) -> Problems:
                 continue
 
             problem = describe_diagnostic(diagnostic, layer.document)
-            problem.document = layer.document
+            problem = replace(problem, document=layer.document)
             if diagnostic.kind == "lookalike-space":
-                problem.cause = f"Hermes misreads or discards the file: {problem.cause}"
+                problem = replace(problem, cause=f"Hermes misreads or discards the file: {problem.cause}")
             else:
-                problem.cause = f"{layer.discard_message}: {problem.cause}"
+                problem = replace(problem, cause=f"{layer.discard_message}: {problem.cause}")
                 if layer.document is deployment.document and version.resolve_change(changes.BACKUP_FALLBACK):
-                    problem.help += _BACKUP_NOTE
+                    problem = replace(problem, help=build_message(problem.help, _BACKUP_NOTE))
             yield problem
 
 

@@ -128,7 +128,6 @@ def _build_problem(
         cause=f"{subject} {verb} a secret in plain text, which the agent, backups and git can all read",
         help="move it to the .env beside the config and refer to it as `${NAME}`; if it was shared, revoke it",
         severity=severity,
-        is_independent=True,
         span=span,
         fixes=fixes,
     )

@@ -1,6 +1,7 @@
 """Builds the `invalid-value` problem for a violation. Imported only when there is one."""
 
 from collections.abc import Iterator
+from copy import replace
 from typing import Any
 
 from hermes_mcp_lint.core.findings import Severity
@@ -13,12 +14,11 @@ from hermes_mcp_lint.hermes.schema import Violation, find_violations, get_server
 from hermes_mcp_lint.hermes.server import Server, parse_bool_like
 from hermes_mcp_lint.hermes.variables import is_unresolved
 from hermes_mcp_lint.rules.illustrations import (
-    downgrade_in_key_overview,
     is_placeholder_value,
     is_snippet,
     is_type_description,
 )
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 from hermes_mcp_lint.rules.values.value_fixes import LocatedValue, guess_boolean, locate_violation, suggest_value_fixes
 
 _TYPE_NAMES = {
@@ -39,9 +39,9 @@ def describe_violation(server: Server, deployment: Deployment, violation: Violat
     located = locate_violation(server, deployment, violation)
     problem = _describe_value(server, located)
     if problem and _is_illustration(deployment, located):
-        problem.severity = "info"
+        problem = replace(problem, severity="info")
     elif problem and located.document is deployment.document:
-        problem.fixes = tuple(suggest_value_fixes(server, located))
+        problem = replace(problem, fixes=tuple(suggest_value_fixes(server, located)))
     return problem
 
 
@@ -170,7 +170,6 @@ def _get_boolean_severity(value: Any, *, result: bool) -> Severity:
     return "info" if result == guess_boolean(value) else "error"
 
 
-@downgrade_in_key_overview
 def check_server(server: Server, deployment: Deployment) -> Problems:
     seen_paths: set[KeyPath] = set()
     for violation in _find_candidates(server):
@@ -202,5 +201,19 @@ RULE = Rule(
     bad="command: files-mcp\nenv:\n  PORT: 8080",
     good='command: files-mcp\nenv:\n  PORT: "8080"',
     check_server=check_server,
-    precedence=Precedence.INVALID_VALUE,
+    supersedes=(
+        "bridge-arguments",
+        "command-with-arguments",
+        "container-options",
+        "container-variable",
+        "invalid-certificate",
+        "misplaced-flag",
+        "missing-authentication",
+        "missing-certificate",
+        "non-mcp-url",
+        "oauth-redirect",
+        "oauth-scope",
+        "sanitized-name",
+        "unset-variable",
+    ),
 )

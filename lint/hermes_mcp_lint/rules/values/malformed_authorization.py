@@ -60,7 +60,6 @@ def _check_syntax(string: StringValue, *, offset: int) -> Problem | None:
                 help=help_text,
                 severity="warning",
                 fixes=(suggest_unsafe_fix("Correct the header value", patch),),
-                is_independent=True,
             )
     return None
 
@@ -82,7 +81,6 @@ def _check_scheme(string: StringValue) -> Problem | None:
         consequence="a server that expects `Bearer` rejects the credential",
         help=_SCHEME_HELP,
         severity="info",
-        is_independent=True,
     )
 
 
@@ -94,7 +92,6 @@ def _describe_misnamed_header(string: StringValue) -> Problem:
         help="write `Authorization: Bearer ${NAME}`, unless the server documents this header",
         severity="info",
         on_key=True,
-        is_independent=True,
     )
 
 

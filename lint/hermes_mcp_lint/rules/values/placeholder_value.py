@@ -3,7 +3,7 @@ from hermes_mcp_lint.core.text import format_key_path
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.server import Server, StringValue
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 from hermes_mcp_lint.secrets.entry import PASSPHRASE_PATH
 from hermes_mcp_lint.secrets.patterns import is_placeholder
 
@@ -65,5 +65,5 @@ RULE = Rule(
     bad='command: files-mcp\nenv:\n  FILES_TOKEN: "<your-token>"',
     good="command: files-mcp\nenv:\n  FILES_TOKEN: ${FILES_TOKEN}",
     check_server=check_server,
-    precedence=Precedence.PLACEHOLDER,
+    supersedes=("stray-whitespace",),
 )

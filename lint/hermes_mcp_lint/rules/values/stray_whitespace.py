@@ -5,7 +5,7 @@ from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import Scalar
 from hermes_mcp_lint.hermes.server import Server, StringValue
 from hermes_mcp_lint.rules.patches import SetValue, SuggestedFix, suggest_fix, suggest_unsafe_fix
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 from hermes_mcp_lint.secrets.entry import PASSPHRASE_PATH
 
 _STRIPPED_KEYS = {"command", "auth", "enabled", "client_key", "trust", "protocol", "lazy", "events", "cost_unit"}
@@ -96,5 +96,5 @@ RULE = Rule(
     bad='command: files-mcp\nenv:\n  FILES_CLIENT_ID: " hermes"',
     good="command: files-mcp\nenv:\n  FILES_CLIENT_ID: hermes",
     check_server=check_server,
-    precedence=Precedence.STRAY_CHARACTERS,
+    supersedes=("invalid-url",),
 )

@@ -1,6 +1,7 @@
 """Determines which items of `args` a shell, an interpreter or a bridge expands after Hermes has passed them on."""
 
 import re
+from copy import replace
 from functools import lru_cache
 
 from hermes_mcp_lint.core.findings import Severity
@@ -10,7 +11,7 @@ from hermes_mcp_lint.hermes.screening import SHELLS, get_program_name
 from hermes_mcp_lint.hermes.server import Server, StringValue
 from hermes_mcp_lint.hermes.variables import CONTEXT_NAMES, REFERENCE, parse_variable_name
 from hermes_mcp_lint.rules.patches import SetValue, suggest_unsafe_fix
-from hermes_mcp_lint.rules.rule import Precedence, Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 from hermes_mcp_lint.secrets.patterns import is_placeholder
 
 _INTERPRETER = r"(?:python|node|bun|deno|ruby|perl|java|uvx?|tsx)[\d.]*"
@@ -96,7 +97,7 @@ def _is_from_plugin(server: Server, deployment: Deployment) -> bool:
 def _check_plugin_string(string: StringValue, problems: Problems) -> Problems:
     """Yield `problems` with the help for a plugin's entry, in which `${NAME}` is not expanded either."""
     for problem in problems:
-        problem.help = _PLUGIN_HELP
+        problem = replace(problem, help=_PLUGIN_HELP)
         yield problem
     if reference := REFERENCE.search(string.raw):
         yield _build_problem(string, f"`{reference[0]}`", help=_PLUGIN_HELP, severity="warning")
@@ -163,7 +164,6 @@ def _build_problem(string: StringValue, expression: str, *, help: str, severity:
         help=help,
         severity=severity,
         fixes=(fix,) if converted_text != string.raw and severity != "info" else (),
-        is_independent=severity == "info",
     )
 
 
@@ -209,5 +209,5 @@ RULE = Rule(
     bad="url: https://files.example.com/mcp\nheaders:\n  Authorization: Bearer $FILES_TOKEN",
     good="url: https://files.example.com/mcp\nheaders:\n  Authorization: Bearer ${FILES_TOKEN}",
     check_server=check_server,
-    precedence=Precedence.UNEXPANDED_VARIABLE,
+    supersedes=("placeholder-value",),
 )
