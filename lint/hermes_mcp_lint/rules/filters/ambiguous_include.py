@@ -1,3 +1,5 @@
+"""An empty filter may expose every tool."""
+
 from hermes_mcp_lint.core.findings import Severity
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import Mapping
@@ -60,7 +62,7 @@ def _check_empty_tools(server: Server, deployment: Deployment) -> Problems:
 def _check_empty_include(server: Server, deployment: Deployment) -> Problems:
     tools = server.get_section("tools")
     subject = "`include: []`" if tools["include"] == [] else "an `include` without a list"
-    cause = f"{subject} filters nothing"
+    cause = t"{subject:public} filters nothing"
     severity: Severity = "warning"
     if server.filter.mode == "all":
         consequence = "every tool is exposed"
@@ -70,10 +72,10 @@ def _check_empty_include(server: Server, deployment: Deployment) -> Problems:
         if deployment.is_partial and tools["include"] is None:
             severity = "info"  # A null clears another layer's `include`, which would override `exclude`.
     elif "exclude" in tools:
-        cause = f"{subject} overrides `exclude`"
+        cause = t"{subject:public} overrides `exclude`"
         consequence = "every tool is blocked"
     elif not server.version.resolve_change(changes.PICKER_KEEPS_EMPTY):
-        cause = f"Hermes's tool picker resets {subject}"
+        cause = t"Hermes's tool picker resets {subject:public}"
         consequence = "every tool is exposed after the picker is used"
     else:
         return

@@ -1,4 +1,6 @@
-from hermes_mcp_lint.core.text import format_list
+"""`include` overrides `exclude`."""
+
+from hermes_mcp_lint.core.message import format_list
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.filters import ToolFilter, ToolNameIndex, is_glob, parse_filter_entries
 from hermes_mcp_lint.hermes.server import Server
@@ -15,10 +17,10 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
     if exposed_names:
         # Quote `${VAR}` references instead of their values.
         raw_names = {string.value: string.raw for string in server.strings if string.path[0] == "tools"}
-        consequence = f"Hermes still exposes {format_list(raw_names.get(name, name) for name in exposed_names)}"
+        consequence = t"Hermes still exposes {format_list(raw_names.get(name, name) for name in exposed_names)}"
         fixes = _suggest_alternatives(server, deployment, set(exposed_names))
     else:
-        consequence = "`exclude` has no effect"
+        consequence = t"`exclude` has no effect"
         fixes = (suggest_unsafe_fix("Remove `exclude`", RemoveValue(EXCLUDE_PATH)),)
     yield Problem(
         EXCLUDE_PATH,

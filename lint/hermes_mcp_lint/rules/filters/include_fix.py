@@ -29,7 +29,7 @@ def suggest_include_fix(
     names = sorted(name for name in kept_names if not (is_glob(name) or is_unresolved(name)))
     if not names and deployment.target.version_set - changes.EMPTY_INCLUDE_BLOCKS.version_set:
         return ()
-    title = f"Set `tools.include` to {format_count(len(names), 'tool')}"
+    title = t"Set `tools.include` to {format_count(len(names), 'tool'):public}"
     suggest = suggest_fix if len(names) == len(kept_names) else suggest_unsafe_fix
     return (suggest(title, *_build_patches(server, names)),)
 

@@ -1,3 +1,5 @@
+"""A filter entry cannot match."""
+
 import re
 
 from hermes_mcp_lint.deployment import Deployment
@@ -38,7 +40,7 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
         if entry.value in seen_names:
             yield Problem(
                 entry.path,
-                cause=f"`{entry.raw}` is listed twice",
+                cause=t"`{entry.raw:name}` is listed twice",
                 help="remove the duplicate",
                 severity="info",
                 fixes=(suggest_fix("Remove the duplicate", RemoveValue(entry.path)),),
@@ -64,11 +66,11 @@ def _check_entry(server: Server, entry: StringValue, tools: ToolNameIndex | None
     elif intended_name := _convert_cli_notation(server, entry.raw):
         yield Problem(
             entry.path,
-            cause=f"`{entry.raw}` is compared as a literal tool name",
+            cause=t"`{entry.raw:name}` is compared as a literal tool name",
             consequence=format_no_match(entry),
-            help=f"write `{intended_name}`",
+            help=t"write `{intended_name:name}`",
             severity="warning",
-            fixes=(suggest_unsafe_fix(f"Write `{intended_name}`", SetValue(entry.path, intended_name)),),
+            fixes=(suggest_unsafe_fix(t"Write `{intended_name:name}`", SetValue(entry.path, intended_name)),),
         )
     elif name in _CONTROLLING_PATHS and (name not in naming.EVENT_UTILITIES or name in server.list_utilities()):
         yield _describe_utility(server, entry, is_certain=tools is not None)
@@ -87,9 +89,9 @@ def _check_unsupported_glob(entry: StringValue, matching_names: list[str], liste
     first_version = changes.GLOBS.first_with
     yield Problem(
         entry.path,
-        cause=f"the glob pattern `{entry.raw}` requires Hermes {first_version}",
+        cause=t"the glob pattern `{entry.raw:name}` requires Hermes {first_version:public}",
         consequence=format_no_match(entry),
-        help=f"list the tools by name, or set --hermes-version if you run {first_version} or later",
+        help=t"list the tools by name, or set --hermes-version if you run {first_version:public} or later",
         fixes=fixes,
     )
 
@@ -113,7 +115,7 @@ def _describe_joined_names(entry: StringValue, separator: str, *, is_certain: bo
         fixes = (suggest("Split into names", *_build_replacement(entry, names)),)
     return Problem(
         entry.path,
-        cause=f"`{entry.raw}` is compared as one tool name",
+        cause=t"`{entry.raw:name}` is compared as one tool name",
         consequence=format_no_match(entry),
         help="write a list, with `- ` before each name or as `[a, b]`",
         severity="error" if is_certain else "warning",
@@ -125,11 +127,11 @@ def _describe_leading_dash(entry: StringValue, *, is_certain: bool) -> Problem:
     name = entry.raw.lstrip(_BULLETS)
     return Problem(
         entry.path,
-        cause=f"the dash in `{entry.raw}` is part of the name",
+        cause=t"the dash in `{entry.raw:name}` is part of the name",
         consequence=format_no_match(entry),
-        help=f"write the list item as `- {name}`, with one hyphen and a space",
+        help=t"write the list item as `- {name:name}`, with one hyphen and a space",
         severity="error" if is_certain else "warning",
-        fixes=(suggest_unsafe_fix(f"Write `{name}`", *_build_replacement(entry, [name])),),
+        fixes=(suggest_unsafe_fix(t"Write `{name:name}`", *_build_replacement(entry, [name])),),
     )
 
 
@@ -138,11 +140,11 @@ def _describe_regular_expression(entry: StringValue) -> Problem:
     is_convertible = re.fullmatch(r"[\w*-]+", glob)
     return Problem(
         entry.path,
-        cause=f"`{entry.raw}` is a regular expression, which filters do not support",
+        cause=t"`{entry.raw:name}` is a regular expression, which filters do not support",
         consequence=format_no_match(entry),
-        help=f"write `{glob}`" if is_convertible else "list the tools by name",
+        help=t"write `{glob:name}`" if is_convertible else "list the tools by name",
         severity="warning",
-        fixes=(suggest_unsafe_fix(f"Write `{glob}`", SetValue(entry.path, glob)),) if is_convertible else (),
+        fixes=(suggest_unsafe_fix(t"Write `{glob:name}`", SetValue(entry.path, glob)),) if is_convertible else (),
     )
 
 
@@ -162,18 +164,20 @@ def _describe_utility(server: Server, entry: StringValue, *, is_certain: bool) -
     """Without `is_certain`, the server may have a native tool with the name of the utility."""
     path = _CONTROLLING_PATHS[entry.value]
     is_enabled = entry.value in server.list_utilities()
-    cause = f"filters do not apply to the utility tool `{entry.raw}`"
-    consequence = f"it stays {'enabled' if is_enabled else 'disabled'}"
+    cause = t"filters do not apply to the utility tool `{entry.raw:name}`"
+    consequence = "it stays enabled" if is_enabled else "it stays disabled"
     if not is_enabled or entry.path[:2] != EXCLUDE_PATH:
-        help_text = f"`{'.'.join(path)}` controls it; remove the entry, unless the server has a tool of that name"
+        help_text = (
+            t"`{'.'.join(path):public}` controls it; remove the entry, unless the server has a tool of that name"
+        )
         return Problem(entry.path, cause=cause, consequence=consequence, help=help_text, severity="info")
     return Problem(
         entry.path,
         cause=cause,
         consequence=consequence,
-        help=f"write `{path[-1]}: false`",
+        help=t"write `{path[-1]:public}: false`",
         severity="error" if is_certain else "warning",
-        fixes=(suggest_unsafe_fix(f"Write `{path[-1]}: false`", SetValue(path, value=False)),),
+        fixes=(suggest_unsafe_fix(t"Write `{path[-1]:public}: false`", SetValue(path, value=False)),),
     )
 
 

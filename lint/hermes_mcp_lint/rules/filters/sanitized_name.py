@@ -1,3 +1,5 @@
+"""A filter uses Hermes's name for a tool instead of the server's."""
+
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.filters import ToolNameIndex, is_glob
 from hermes_mcp_lint.hermes.naming import sanitize_name, strip_prefix
@@ -27,16 +29,16 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
 
 def _describe_entry(entry: StringValue, native_name: str, *, is_certain: bool) -> Problem:
     fixes: tuple[SuggestedFix, ...] = ()
-    help_text = "use the server's own name, without the prefix and with its hyphens and dots"
+    help_text = t"use the server's own name, without the prefix and with its hyphens and dots"
     if entry.raw == entry.value:
         suggest = suggest_fix if is_certain else suggest_unsafe_fix
-        fixes = (suggest(f"Write `{native_name}`", SetValue(entry.path, native_name)),)
-        help_text = f"write `{native_name}`"
+        fixes = (suggest(t"Write `{native_name:name}`", SetValue(entry.path, native_name)),)
+        help_text = t"write `{native_name:name}`"
         if not is_certain:
-            help_text += ", with the server's own hyphens and dots"
+            help_text += t", with the server's own hyphens and dots"
     return Problem(
         entry.path,
-        cause=f"`{entry.raw}` is Hermes's name for a tool, but filters compare the server's own names",
+        cause=t"`{entry.raw:name}` is Hermes's name for a tool, but filters compare the server's own names",
         consequence=format_no_match(entry),
         help=help_text,
         fixes=fixes,

@@ -1,3 +1,5 @@
+"""A server has no allowlist."""
+
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.server import Server

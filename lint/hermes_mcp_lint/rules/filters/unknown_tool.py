@@ -1,3 +1,5 @@
+"""A filter entry or a `tool_costs` key matches none of the server's tools."""
+
 from hermes_mcp_lint.core.text import FuzzyMatcher, normalize_name
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.filters import is_glob
@@ -10,7 +12,7 @@ from hermes_mcp_lint.tool_lists.catalog_lookup import find_catalog_entry
 from hermes_mcp_lint.tool_lists.tool_list import ToolList
 
 _CATALOG_SIMILARITY_CUTOFF = 0.85
-_LISTING_HELP = "run `hermes-mcp-lint tools` to list the server's tool names"
+_TOOLS_COMMAND_HELP = "run `hermes-mcp-lint tools` to list the server's tool names"
 
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
@@ -27,20 +29,20 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
 
 
 def _describe_filter_entry(entry: StringValue, tool_list: ToolList) -> Problem:
-    cause = f"`{entry.raw}` matches none of the server's tools"
+    cause = t"`{entry.raw:name}` matches none of the server's tools"
     consequence = format_no_match(entry)
     nearest = None if is_glob(entry.value) else tool_list.fuzzy_matcher.find_nearest(entry.value)
     if nearest is None:
-        return Problem(entry.path, cause=cause, consequence=consequence, help=_LISTING_HELP, severity="warning")
+        return Problem(entry.path, cause=cause, consequence=consequence, help=_TOOLS_COMMAND_HELP, severity="warning")
     is_certain = normalize_name(nearest) == normalize_name(entry.value)
     suggest = suggest_fix if is_certain else suggest_unsafe_fix
     return Problem(
         entry.path,
         cause=cause,
-        consequence=f"{consequence}; did you mean `{nearest}`?",
+        consequence=t"{consequence:public}; did you mean `{nearest:name}`?",
         help="names must match exactly",
         severity="error" if is_certain else "warning",
-        fixes=(suggest(f"Write `{nearest}`", SetValue(entry.path, nearest)),) if entry.raw == entry.value else (),
+        fixes=(suggest(t"Write `{nearest:name}`", SetValue(entry.path, nearest)),) if entry.raw == entry.value else (),
     )
 
 
@@ -63,11 +65,11 @@ def _check_against_catalog(server: Server, deployment: Deployment, entries: list
         is_likely = _is_typo(entry.value, nearest) and source.kind == "run" and not deployment.is_example
         yield Problem(
             entry.path,
-            cause=f"`{entry.raw}` is not in the catalog's tool list for this server ({source.date})",
-            consequence=f"it may match no tool; did you mean `{nearest}`?",
-            help=f"write `{nearest}`, or run `hermes-mcp-lint snapshot` to verify the name",
+            cause=t"`{entry.raw:name}` is not in the catalog's tool list for this server ({source.date:public})",
+            consequence=t"it may match no tool; did you mean `{nearest:name}`?",
+            help=t"write `{nearest:name}`, or run `hermes-mcp-lint snapshot` to verify the name",
             severity="warning" if is_likely else "info",
-            fixes=(suggest_unsafe_fix(f"Write `{nearest}`", SetValue(entry.path, nearest)),) if is_likely else (),
+            fixes=(suggest_unsafe_fix(t"Write `{nearest:name}`", SetValue(entry.path, nearest)),) if is_likely else (),
         )
 
 
@@ -100,11 +102,13 @@ def _check_cost_name(server: Server, name: object, tool_list: ToolList | None) -
         native_name = None
     yield Problem(
         path,
-        cause=f"`{text}` in `tool_costs` is not the name of one of the server's tools",
+        cause=t"`{text:name}` in `tool_costs` is not the name of one of the server's tools",
         consequence="no call is counted against `spend_limit` for it",
-        help=f"write `{native_name}`" if native_name else "use exact tool names; `tool_costs` does not support globs",
+        help=t"write `{native_name:name}`"
+        if native_name
+        else "use exact tool names; `tool_costs` does not support globs",
         severity="warning",
-        fixes=(suggest_unsafe_fix(f"Write `{native_name}`", RenameKey(path, native_name)),) if native_name else (),
+        fixes=(suggest_unsafe_fix(t"Write `{native_name:name}`", RenameKey(path, native_name)),) if native_name else (),
         on_key=True,
     )
 

@@ -15,14 +15,15 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
         return
     deprecation = entry.deprecation
     url = server.remote_url
-    help_text = f"migrate to {deprecation.successor}" if deprecation.successor else "see the vendor's documentation"
+    successor = deprecation.successor
+    help_text = t"migrate to {successor:public}" if successor else t"see the vendor's documentation"
     if url and server.transport == "sse":
-        help_text += ", and remove `transport: sse`"
+        help_text += t", and remove `transport: sse`"
     subject = "this endpoint" if url else entry.name
     state = "retired" if deprecation.is_retired else "deprecated"
     yield Problem(
         url.path if url else _get_package_path(server),
-        cause=f"{subject} is {state} (recorded on {deprecation.source.date})",
+        cause=t"{subject:public} is {state:public} (recorded on {deprecation.source.date:public})",
         consequence="the connection fails" if deprecation.is_retired else "",
         help=help_text,
         severity="warning" if deprecation.is_retired else "info",

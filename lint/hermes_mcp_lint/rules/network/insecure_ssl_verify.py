@@ -14,7 +14,7 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
         ("ssl_verify",),
         cause="certificate verification is disabled",
         consequence="any host on the network path can impersonate this server",
-        help=f"remove the key; for a private CA, set {ca_setting} to the path of its certificate",
+        help=t"remove the key; for a private CA, set {ca_setting:public} to the path of its certificate",
         fixes=(suggest_unsafe_fix("Enable certificate verification", SetValue(("ssl_verify",), value=True)),),
     )
 

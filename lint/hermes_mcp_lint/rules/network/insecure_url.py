@@ -35,8 +35,8 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
     exposed_data = "the traffic, including credentials" if has_credentials else "the traffic"
     yield Problem(
         ("url",),
-        cause=f"`url` uses plain HTTP to {host_description}",
-        consequence=f"any host on the network path can read and modify {exposed_data}",
+        cause=t"`url` uses plain HTTP to {host_description:public}",
+        consequence=t"any host on the network path can read and modify {exposed_data:public}",
         help="use https://",
         severity="error" if severity == "warning" and has_credentials else severity,
         fixes=fixes,

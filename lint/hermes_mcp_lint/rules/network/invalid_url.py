@@ -25,7 +25,7 @@ def _suggest_fixes(url: str) -> Iterator[SuggestedFix]:
         yield suggest_fix("Remove the whitespace", SetValue(("url",), url.strip()))
     elif re.fullmatch(_URL_WITHOUT_SCHEME, url):
         scheme = "http" if url.startswith(("localhost", "127.")) else "https"
-        yield suggest_unsafe_fix(f"Add {scheme}://", SetValue(("url",), f"{scheme}://{url}"))
+        yield suggest_unsafe_fix(t"Add {scheme:public}://", SetValue(("url",), f"{scheme}://{url}"))
 
 
 RULE = Rule(

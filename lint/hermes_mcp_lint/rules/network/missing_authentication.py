@@ -28,7 +28,7 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
         problem = _check_bridge(server, url, entry.authentication)
     if problem:
         problem = replace(
-            problem, cause=build_message(problem.cause, f" (recorded on {entry.authentication.source.date})")
+            problem, cause=build_message(problem.cause, t" (recorded on {entry.authentication.source.date})")
         )
         problem = replace(problem, severity="info" if deployment.is_example else "warning")
         yield problem
@@ -41,7 +41,7 @@ def _check_client_name(server: Server, authentication: Authentication) -> Proble
     if not server.version.resolve_change(changes.CLIENT_NAME_DEFAULTS):
         yield Problem(
             ("auth",),
-            cause=f"this provider registers only approved values of `oauth.client_name` (recorded on {source.date})",
+            cause=t"this provider registers only approved values of `oauth.client_name` (recorded on {source.date:public})",
             consequence="the login fails with status 403",
             help="upgrade Hermes, or set `oauth.client_id` to a client that the provider has approved",
             severity="info",
@@ -71,9 +71,9 @@ def _check_headers(server: Server, url: StringValue, authentication: Authenticat
         if name.lower() not in header_names:
             return Problem(
                 ("url",),
-                cause=f"`headers` lacks {name}, which this endpoint requires",
+                cause=t"`headers` lacks {name:name}, which this endpoint requires",
                 consequence="requests are rejected",
-                help=f"add {name} to `headers`, with the credential in the .env beside the config",
+                help=t"add {name:name} to `headers`, with the credential in the .env beside the config",
             )
     if not authentication.is_required or server.uses_oauth or header_names - _NON_CREDENTIAL_HEADERS:
         return None

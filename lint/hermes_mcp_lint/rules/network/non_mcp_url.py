@@ -50,7 +50,7 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
         yield Problem(
             url.path,
             cause="the catalog records another path for this host",
-            help=f"use {endpoint_url}, unless the vendor documents this path",
+            help=t"use {endpoint_url:public}, unless the vendor documents this path",
             severity="info",
         )
     elif cause := _find_path_defect(parts):

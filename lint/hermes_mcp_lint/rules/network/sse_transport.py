@@ -58,7 +58,7 @@ def _build_ignored_key_problem(server: Server, key: str) -> Problem:
     has_fallback = server.version.resolve_change(changes.SSE_FALLBACK)
     return Problem(
         (key,),
-        cause=f"this `{key}` is ignored",
+        cause=t"this `{key:name}` is ignored",
         consequence="Hermes uses SSE only after Streamable HTTP fails" if has_fallback else _CONSEQUENCE,
         help=_HELP,
         severity="info" if has_fallback else "error",
@@ -76,9 +76,9 @@ def _check_sse_url(server: Server, deployment: Deployment, *, is_known: bool) ->
     evidence = "the catalog records this endpoint as SSE" if is_known else "the path of `url` suggests SSE"
     yield Problem(
         ("url",),
-        cause=f"{evidence}, but `transport: sse` is not set",
+        cause=t"{evidence:public}, but `transport: sse` is not set",
         consequence=_CONSEQUENCE,
-        help=_HELP if is_known else f"if the server supports only SSE, {_HELP}",
+        help=_HELP if is_known else t"if the server supports only SSE, {_HELP:public}",
         severity="warning" if is_known else "info",
         fixes=(suggest("Add `transport: sse`", SetValue(("transport",), "sse")),),
     )

@@ -1,6 +1,6 @@
 """Timeouts that are valid but unlikely to be intended."""
 
-from hermes_mcp_lint.core.text import format_key_path
+from hermes_mcp_lint.core.message import format_key_path
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.patches import SetValue, suggest_manual_fix
@@ -28,8 +28,8 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
             converted = int(seconds // _MILLISECONDS_PER_SECOND)
             yield Problem(
                 path,
-                cause=f"{format_key_path(path)} is in seconds, but this value suggests milliseconds",
-                help=f"if milliseconds are meant, write {converted}",
+                cause=t"{format_key_path(path)} is in seconds, but this value suggests milliseconds",
+                help=t"if milliseconds are meant, write {converted}",
                 severity="info",
                 fixes=(suggest_manual_fix("Convert it to seconds", SetValue(path, converted)),),
             )
@@ -39,14 +39,14 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
             ("connect_timeout",),
             cause="`connect_timeout` includes the download of the package or image",
             consequence="a start with an empty cache may time out",
-            help=f"set it to at least {_DEFAULT_CONNECT_SECONDS} seconds, or install the server beforehand",
+            help=t"set it to at least {_DEFAULT_CONNECT_SECONDS} seconds, or install the server beforehand",
             severity="info",
             fixes=(suggest_manual_fix("Use the default", SetValue(("connect_timeout",), _DEFAULT_CONNECT_SECONDS)),),
         )
     if 0 < _get_literal_number(server, ("timeout",)) < _MIN_CALL_SECONDS:
         yield Problem(
             ("timeout",),
-            cause=f"`timeout` limits each tool call to less than {_MIN_CALL_SECONDS} seconds",
+            cause=t"`timeout` limits each tool call to less than {_MIN_CALL_SECONDS} seconds",
             consequence="slower calls fail",
             help="increase it or remove the key; the limit for start-up is `connect_timeout`",
             severity="info",

@@ -1,4 +1,6 @@
-from hermes_mcp_lint.core.text import format_list
+"""The prompt of `trust: untrusted` is skipped or cannot be answered."""
+
+from hermes_mcp_lint.core.message import format_list
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import Mapping
 from hermes_mcp_lint.hermes import changes
@@ -67,7 +69,7 @@ def _check_unattended_platforms(deployment: Deployment, version: VersionTracker,
         help_text = "remove the server from that platform, or set `trust: full` and restrict it with `tools.include`"
         yield Problem(
             (*server.path, "trust"),
-            cause=f"no user can answer an approval prompt on {format_list(platforms)}",
+            cause=t"no user can answer an approval prompt on {format_list(platforms)}",
             consequence="Hermes declines every call there to a tool of this untrusted server that is not read-only",
             help=help_text + _APPROVAL_API_NOTE if "api_server" in platforms else help_text,
             severity="warning" if naming_platforms else "info",

@@ -1,6 +1,9 @@
+"""A server's name collides with another name, or is not a string."""
+
 from collections import defaultdict
 
 from hermes_mcp_lint.core.findings import Severity
+from hermes_mcp_lint.core.message import Text
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.naming import sanitize_name
@@ -37,7 +40,7 @@ def _check_shared_prefix(deployment: Deployment, version: VersionTracker, entrie
     for entry in enabled[1:]:
         yield Problem(
             entry.path,
-            cause=f"`{entry.name}` and `{enabled[0].name}` both become `{sanitize_name(entry.name)}`",
+            cause=t"`{entry.name:name}` and `{enabled[0].name:name}` both become `{sanitize_name(entry.name):name}`",
             consequence="a race decides which server registers a tool name that both have",
             help="rename one of them",
             severity="warning",
@@ -54,7 +57,7 @@ def _check_name(deployment: Deployment, server: Server) -> Problems:
         written_name = location.key.text if location and location.key else str(name)
         yield Problem(
             server.path,
-            cause=f"YAML does not parse the name `{written_name}` as a string",
+            cause=t"YAML does not parse the name `{written_name:name}` as a string",
             consequence="the server's tools are never offered",
             help="put the name in quotes",
             severity="error" if server.enabled else "info",
@@ -75,25 +78,25 @@ def _check_name(deployment: Deployment, server: Server) -> Problems:
         yield Problem(
             server.path,
             cause=cause,
-            help=f"rename it, for example to `{name}-mcp`, here and in any toolset list",
+            help=t"rename it, for example to `{name:name}-mcp`, here and in any toolset list",
             severity=severity if server.enabled else "info",
             fixes=(suggest_unsafe_fix("Rename the server", RenameKey(server.path, f"{name}-mcp")),),
             on_key=True,
         )
 
 
-def _describe_collision(name: str, version: VersionTracker) -> tuple[str, Severity] | None:
+def _describe_collision(name: str, version: VersionTracker) -> tuple[Text, Severity] | None:
     table = select_table({name}, version)
     if name in table.registered:
-        return f"the built-in toolset `{name}` hides this server's tools", "error"
+        return t"the built-in toolset `{name:name}` hides this server's tools", "error"
     if name not in table.static and name not in ("all", "no_mcp"):
         return None
     if name == "no_mcp" or version.resolve_change(changes.TOOLSET_NAME_SHARED):
         effect = "also enables that built-in toolset" if name in table.static else "collides with a toolset keyword"
-        return f"a server named `{name}` {effect}", "warning"
+        return t"a server named `{name:name}` {effect:public}", "warning"
     if name == "all":
         return "a server named `all` crashes Hermes's toolset resolution", "error"
-    return f"the built-in toolset `{name}` is enabled and hides this server's tools", "error"
+    return t"the built-in toolset `{name:name}` is enabled and hides this server's tools", "error"
 
 
 RULE = Rule(

@@ -1,6 +1,8 @@
+"""One setting stops every server."""
+
 import os
 
-from hermes_mcp_lint.core.text import format_key_path
+from hermes_mcp_lint.core.message import Text, format_key_path
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.deployment.layers import has_invalid_agent_section
 from hermes_mcp_lint.hermes.server_entries import SECTION
@@ -21,7 +23,7 @@ def check_file(deployment: Deployment, version: VersionTracker) -> Problems:
     for path in config.lazy_crash_paths:
         yield Problem(
             path,
-            cause=f"with `lazy: true`, {format_key_path(path[2:])} or one of its items has an invalid type",
+            cause=t"with `lazy: true`, {format_key_path(path[2:])} or one of its items has an invalid type",
             consequence=_NO_SERVER,
             help="write `tools` as a mapping of lists and quote each item, or remove `lazy`",
             related=(((*path[:2], "lazy"), "`lazy` is set here"),),
@@ -30,9 +32,9 @@ def check_file(deployment: Deployment, version: VersionTracker) -> Problems:
     if config.is_safe_mode and not deployment.is_partial:
         yield Problem(
             (SECTION,),
-            cause=f"{_SAFE_MODE} is set in {_describe_origin(deployment.host)}",
+            cause=t"{_SAFE_MODE:public} is set in {_describe_origin(deployment.host)}",
             consequence=_NO_SERVER,
-            help=f"unset {_SAFE_MODE}",
+            help=t"unset {_SAFE_MODE:public}",
             severity="warning",
             on_key=True,
         )
@@ -40,14 +42,14 @@ def check_file(deployment: Deployment, version: VersionTracker) -> Problems:
         yield from _check_section_types(deployment, version)
 
 
-def _describe_origin(host: Host) -> str:
+def _describe_origin(host: Host) -> Text:
     """Name the line that sets safe mode. No finding is located in a `.env` file, whose text is never shown."""
     file = host.find_defining_file(_SAFE_MODE)
     if file is None:
         return "the environment"
     is_beside_config = os.path.dirname(file.path) == host.directory
     name = os.path.basename(file.path) if is_beside_config else file.path
-    return f"{name}, line {file.assignments[_SAFE_MODE][-1].line}"
+    return t"{name:name}, line {file.assignments[_SAFE_MODE][-1].line}"
 
 
 def _check_section_types(deployment: Deployment, version: VersionTracker) -> Problems:
@@ -60,9 +62,9 @@ def _check_section_types(deployment: Deployment, version: VersionTracker) -> Pro
         if is_loader_error or (value and not isinstance(value, dict) and not is_unresolved(value)):
             yield Problem(
                 (key,),
-                cause=f"`{key}` is not a mapping",
+                cause=t"`{key:name}` is not a mapping",
                 consequence=_NO_SERVER if is_loader_error else "Hermes fails to resolve the toolsets of any platform",
-                help=f"write `{key}` as a mapping, or remove it",
+                help=t"write `{key:name}` as a mapping, or remove it",
                 document=deployment.document if is_loader_error else None,
                 on_key=True,
             )

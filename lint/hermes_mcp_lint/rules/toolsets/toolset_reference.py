@@ -1,8 +1,11 @@
+"""A toolset list selects other servers than it names."""
+
 import re
 from functools import cached_property
 from typing import Any
 
-from hermes_mcp_lint.core.text import FuzzyMatcher, format_key_path, format_list, is_typo, normalize_name
+from hermes_mcp_lint.core.message import format_key_path, format_list
+from hermes_mcp_lint.core.text import FuzzyMatcher, is_typo, normalize_name
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.toolset_resolver import parse_disabled_toolsets, parse_platform_list
@@ -102,7 +105,7 @@ class _ListChecker:
         kind = "string" if isinstance(value, str) else "mapping"
         return Problem(
             path,
-            cause=f"{format_key_path(path)} is a {kind} that Hermes does not parse as a list",
+            cause=t"{format_key_path(path)} is a {kind:public} that Hermes does not parse as a list",
             consequence="it disables no server" if path == _DISABLED_PATH else "every server is offered",
             help="write it as a list",
             severity="warning",
@@ -113,10 +116,10 @@ class _ListChecker:
         if name == NO_MCP:
             is_platform_list = list_path[0] == PLATFORM_SECTION
             if self._enabled_names and (not is_platform_list or names & ALL_TOOLSETS_NAMES):
-                location = "beside `all`" if is_platform_list else f"in {format_key_path(list_path)}"
+                location = t"beside `all`" if is_platform_list else t"in {format_key_path(list_path)}"
                 yield Problem(
                     path,
-                    cause=f"`no_mcp` has no effect {location}",
+                    cause=t"`no_mcp` has no effect {location}",
                     consequence="every server is offered",
                     help="put it in `platform_toolsets.<platform>`, in a list without `all`",
                     severity="warning",
@@ -129,8 +132,8 @@ class _ListChecker:
             fix = suggest_unsafe_fix("Correct the name", SetValue(path, intended_name))
             yield Problem(
                 path,
-                cause=f"no server is named `{name}`",
-                consequence=f"{self._describe_typo_effect(list_path, names)}; did you mean `{intended_name}`?",
+                cause=t"no server is named `{name:name}`",
+                consequence=t"{self._describe_typo_effect(list_path, names):public}; did you mean `{intended_name:name}`?",
                 help="names must match exactly",
                 severity="warning",
                 fixes=() if path == list_path else (fix,),
@@ -181,7 +184,7 @@ class _ListChecker:
                 is_prefixed = name not in self.server_names
                 yield Problem(
                     path,
-                    cause=f"`{name}` {'restricts nothing' if is_prefixed else 'names no enabled server'}",
+                    cause=t"`{name:name}` {'restricts nothing' if is_prefixed else 'names no enabled server':public}",
                     consequence="every enabled server is offered",
                     help="to offer only some servers, name an enabled one, without `mcp-`",
                     severity="info",
@@ -189,8 +192,8 @@ class _ListChecker:
         elif excluded_names := self._offered_names["*"] - offered_names - named_servers:
             yield Problem(
                 references[0][0],
-                cause=f"naming {format_list(sorted(named_servers))} makes this list an allowlist",
-                consequence=f"it excludes {format_list(sorted(excluded_names))}",
+                cause=t"naming {format_list(sorted(named_servers))} makes this list an allowlist",
+                consequence=t"it excludes {format_list(sorted(excluded_names))}",
                 help="name every server that this platform needs, or none",
                 severity="info",
             )
@@ -198,11 +201,11 @@ class _ListChecker:
     def _check_reference_beside_no_mcp(self, path: KeyPath, name: str, offered_names: frozenset[str]) -> Problems:
         server_name = resolve_server_name(name, self._enabled_names)
         if server_name in offered_names:
-            cause = f"`{name}` takes precedence over `no_mcp`"
-            consequence = "that server is offered"
+            cause = t"`{name:name}` takes precedence over `no_mcp`"
+            consequence = t"that server is offered"
         elif server_name is not None:
-            cause = "`no_mcp` takes precedence"
-            consequence = f"`{server_name}` is not offered"
+            cause = t"`no_mcp` takes precedence"
+            consequence = t"`{server_name:name}` is not offered"
         else:
             return
         yield Problem(path, cause=cause, consequence=consequence, help="remove one of the two", severity="info")

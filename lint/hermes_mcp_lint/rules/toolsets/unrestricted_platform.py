@@ -1,7 +1,9 @@
+"""A platform or cron job gets servers that its list omits."""
+
 from collections.abc import Set
 from typing import Any
 
-from hermes_mcp_lint.core.text import format_list
+from hermes_mcp_lint.core.message import format_list
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.hermes.deployment import CronJob
@@ -62,8 +64,8 @@ def _check_platform(
     servers = format_list(sorted(named_servers[other_platform] & offered_names))
     yield Problem(
         path,
-        cause=f"the list of `{platform}` names no server",
-        consequence=f"it offers all of them, including {servers}, which the list of `{other_platform}` names",
+        cause=t"the list of `{platform:name}` names no server",
+        consequence=t"it offers all of them, including {servers}, which the list of `{other_platform:name}` names",
         help=_HELP,
         severity="info" if is_default_list else "warning",
         fixes=fixes,
@@ -78,11 +80,11 @@ def _check_job(document: Document, job: CronJob, offered_names: Set[str], cron_n
     if is_explicit and not toolsets & ALL_TOOLSETS_NAMES:
         offered_names = find_named_servers(toolsets, offered_names)  # Jobs that share a name share a platform.
     if extra_names := offered_names - cron_names:
-        cause = f"the list of cron job `{job.name}` replaces `platform_toolsets.cron`"
-        consequence = f"the job gets {format_list(sorted(extra_names))}, which `cron` does not offer"
+        cause = t"the list of cron job `{job.name:name}` replaces `platform_toolsets.cron`"
+        consequence = t"the job gets {format_list(sorted(extra_names))}, which `cron` does not offer"
     elif offered_names and not is_explicit:
-        cause = f"the list of cron job `{job.name}` has neither a server name nor `no_mcp`"
-        consequence = f"the job gets every server: {format_list(sorted(offered_names))}"
+        cause = t"the list of cron job `{job.name:name}` has neither a server name nor `no_mcp`"
+        consequence = t"the job gets every server: {format_list(sorted(offered_names))}"
     else:
         return
     yield Problem(

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from hermes_mcp_lint.hermes.variables import is_unresolved
+
 type Ecosystem = Literal["npm", "pypi", "image"]
 type Transport = Literal["streamable-http", "sse"]
 type SourceKind = Literal["run", "package", "document"]
@@ -52,8 +54,14 @@ class RequiredArgument(NamedTuple):
     any_of: Sequence[str] = ()
     """Arguments of which any one meets the requirement; if empty, any argument does."""
     prevents_startup: bool = False
+    unless_variables: Mapping[str, str] = {}
+    """Variables of which any one, with this value, makes the argument unnecessary."""
 
-    def is_satisfied(self, server_arguments: Sequence[str]) -> bool:
+    def is_satisfied(self, server_arguments: Sequence[str], variables: Mapping[str, object] = {}) -> bool:
+        """An unresolved reference in `variables`, the server's environment, may have the required value."""
+        for name, expected in self.unless_variables.items():
+            if variables.get(name) == expected or is_unresolved(variables.get(name)):
+                return True
         return any(not self.any_of or argument.partition("=")[0] in self.any_of for argument in server_arguments)
 
 
