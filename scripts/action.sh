@@ -98,7 +98,7 @@ python=$environment/bin/python
 "$python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH$extra" ||
   exit_with_error "Cannot install hermes-mcp-lint, so nothing was checked. The output of pip above has the cause."
 
-"$python" -I -m hermes_mcp_lint.cli.action_paths "$LINT_PATHS" "${LINT_CONFIG:-}" "$since" >"$install_directory/paths" ||
+"$python" -I -m hermes_mcp_lint.cli.action_paths -- "$LINT_PATHS" "${LINT_CONFIG:-}" "$since" >"$install_directory/paths" ||
   exit_with_error "Cannot expand the input paths, so nothing was checked. The output above has the cause."
 paths=()
 while IFS= read -r -d '' path; do paths+=("$path"); done <"$install_directory/paths"

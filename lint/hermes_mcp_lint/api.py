@@ -7,7 +7,6 @@ from hermes_mcp_lint.check.settings_lookup import load_settings
 from hermes_mcp_lint.core.files import enforce_size_limit, read_bytes
 from hermes_mcp_lint.core.findings import Finding
 from hermes_mcp_lint.document.source import Source
-from hermes_mcp_lint.rules import get_rules
 from hermes_mcp_lint.settings.options import Settings
 from hermes_mcp_lint.settings.validation import validate_settings
 
@@ -24,11 +23,9 @@ def lint_text(text: str, path: str | os.PathLike[str] | None = None, settings: S
 
 
 def _lint_content(content: bytes, path: str | None, settings: Settings | None) -> list[Finding]:
-    # Imported here, so that the command line can call `import_minimal_ruamel` before the reader is imported.
-
     if settings is None:
         settings = load_settings(path)
-    validate_settings(settings, get_rules)
+    validate_settings(settings)
     file = load_file(Source.decode(path or "<text>", content), settings, path, LoadOptions())
     file.require_complete()
     return file.list_findings()

@@ -1,6 +1,12 @@
+import os
+import subprocess
+
 import pytest
 
 from helpers import run_cli, run_cli_json, write_file
+from hermes_mcp_lint.cli import run_main
+from hermes_mcp_lint.rules import get_rules
+from hermes_mcp_lint.settings.validation import list_rule_names
 
 INSECURE = "mcp_servers:\n  files:\n    url: https://files.example.com/mcp\n    ssl_verify: false\n"
 
@@ -8,30 +14,65 @@ INSECURE = "mcp_servers:\n  files:\n    url: https://files.example.com/mcp\n    
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("--fromat json", "unknown option `--fromat`; did you mean `--format`?"),
-        ("--conn", "unknown option `--conn`"),
-        ("-x", "no such option: -x"),
-        ("--format", "--format option requires 1 argument"),
-        ("--fix=yes", "--fix option does not take a value"),
-        ("--fail-level fatal", "--fail-level takes one of `info`, `warning` and `error`, not `fatal`"),
-        ("tools --format sarif", "--format takes one of `text`, `json` and `markdown`, not `sarif`"),
-        ("snapshot --fix", "unknown option `--fix`"),
-        ("explain invalid-url extra", "unexpected argument `extra`"),
-        ("schema extra", "unexpected argument `extra`"),
+        ("--fromat json", "Did you mean '--format'?"),
+        ("--conn", "No such option '--conn'"),
+        ("-x", "No such option '-x'"),
+        ("--format", "'--format' requires an argument"),
+        ("--fix=yes", "'--fix' does not take a value"),
+        ("--fail-level fatal", "'fatal' is not one of 'info', 'warning', 'error'"),
+        ("--format xml --format json", "'xml' is not one of"),
+        ("tools --format sarif", "'sarif' is not one of 'text', 'json', 'markdown'"),
+        ("snapshot --fix", "No such option '--fix'"),
+        ("check --server -h --bogus", "No such option '--bogus'"),
+        ("explain invalid-url extra", "unexpected extra argument (extra)"),
+        ("schema extra", "unexpected extra argument (extra)"),
     ],
 )
-def test_usage_error_names_its_cause(arguments, cause):
-    result = run_cli(*arguments.split())
-    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
-    assert cause in result.stderr
+def test_usage_error_names_its_cause(arguments, cause, capsys):
+    assert run_main(arguments.split()) == 2
+    stdout, stderr = capsys.readouterr()
+    assert (stdout, stderr.count("\n")) == ("", 1)
+    assert cause in stderr
 
 
 @pytest.mark.parametrize("command", ["check", "tools", "snapshot", "explain", "schema", "lsp"])
-def test_help_describes_command(command):
-    assert f"\n  {command} " in run_cli("--help").stdout
-    result = run_cli(command, "-h")
-    assert result.returncode == 0
-    assert result.stdout.startswith(f"Usage: hermes-mcp-lint {command} [OPTIONS]")
+def test_help_describes_command(command, capsys):
+    assert run_main(["--help"]) == 0
+    assert f"\n  {command} " in capsys.readouterr().out
+    assert run_main([command, "-h", "--bogus"]) == 0
+    assert capsys.readouterr().out.startswith(f"Usage: hermes-mcp-lint {command} [OPTIONS]")
+
+
+def test_help_tolerates_closed_pipe():
+    read_end, write_end = os.pipe()
+    os.close(read_end)
+    result = run_cli("check", "--help", capture_output=False, stdout=write_end, stderr=subprocess.PIPE)
+    os.close(write_end)
+    assert (result.returncode, result.stderr) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("sna", ["plain,snapshot"]),
+        ("config.y", ["file,config.y"]),
+        ("--sel", ["plain,--select"]),
+        ("tools config.y", ["file,config.y"]),
+        ("--format sa", ["plain,sarif"]),
+        ("--ignore unknown-key,invalid-ur", ["plain,unknown-key,invalid-url"]),
+        ("explain invalid-ur", ["plain,invalid-url"]),
+        ("tools --since-version la", ["plain,latest"]),
+    ],
+)
+def test_shell_completion(words, expected, monkeypatch):
+    monkeypatch.setenv("_HERMES_MCP_LINT_COMPLETE", "bash_complete")
+    monkeypatch.setenv("COMP_WORDS", f"hermes-mcp-lint {words}")
+    monkeypatch.setenv("COMP_CWORD", str(len(words.split())))
+    assert run_cli().stdout.split() == expected
+
+
+def test_settings_schema_lists_the_registered_rules():
+    assert list(list_rule_names()) == list(get_rules())
 
 
 def test_operands_may_follow_options_and_double_dash():

@@ -25,7 +25,7 @@ KEY_PATHS = [
 
 def is_accepted(text):
     try:
-        read_settings(str(write_file(text, "settings.toml")), get_rules)
+        read_settings(str(write_file(text, "settings.toml")))
     except CannotCheck:
         return False
     return True

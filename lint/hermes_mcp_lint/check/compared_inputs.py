@@ -15,8 +15,8 @@ from hermes_mcp_lint.deployment import has_example_name, is_in_example_directory
 from hermes_mcp_lint.document.embedded import MARKDOWN
 from hermes_mcp_lint.document.source import Source
 from hermes_mcp_lint.git.history import Baseline, get_baseline
-from hermes_mcp_lint.git.revision_tree import is_unversioned
 from hermes_mcp_lint.host.home import get_config_path
+from hermes_mcp_lint.host.revision_tree import is_unversioned
 from hermes_mcp_lint.settings.options import Settings
 from hermes_mcp_lint.settings.settings_file import iterate_settings_paths, parse_loading_settings
 

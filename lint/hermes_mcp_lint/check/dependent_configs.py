@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -15,6 +14,7 @@ from hermes_mcp_lint.core.files import read_bytes
 from hermes_mcp_lint.git import command
 from hermes_mcp_lint.host import home
 from hermes_mcp_lint.host.file_tree import is_inside_directory
+from hermes_mcp_lint.settings.settings_file import PYPROJECT_FILE_NAME, SETTINGS_FILE_NAME, has_settings_table
 
 _SIDE_FILE_PATTERNS = (
     r"(?P<stem>[^/]+)\.mcp-lock\.json",
@@ -31,8 +31,6 @@ _SIDE_FILE_PATTERNS = (
 A directory is listed because it can be a symlink or a submodule. Keep `files` in .pre-commit-hooks.yaml in step.
 """
 _OVERLAY_FILE_NAMES = ("config.yaml", ".env")
-_SETTINGS_FILE_NAME = ".hermes-mcp-lint.toml"
-_PYPROJECT_FILE_NAME = "pyproject.toml"
 _DATA_FILE_NAME = r"(?i)\.(?:json|toml|env)$|(?:^|[/\\])config\.yaml\.good\.[^/\\]*$"
 
 
@@ -114,8 +112,8 @@ class DependentConfigFinder:
     def _settings_directories_by_overlay(self) -> dict[str | None, list[str]]:
         """For each managed directory, the directories whose settings name it."""
         directories: dict[str | None, list[str]] = {}
-        for path in {os.path.abspath(_SETTINGS_FILE_NAME), *self._tracked_paths}:
-            if os.path.basename(path) in (_SETTINGS_FILE_NAME, _PYPROJECT_FILE_NAME):
+        for path in {os.path.abspath(SETTINGS_FILE_NAME), *self._tracked_paths}:
+            if os.path.basename(path) in (SETTINGS_FILE_NAME, PYPROJECT_FILE_NAME):
                 directories.setdefault(self._resolve_overlay_directory(path), []).append(os.path.dirname(path))
         return directories
 
@@ -129,15 +127,15 @@ class DependentConfigFinder:
         directory, name = os.path.split(path)
         if path == self._settings_path:
             return self._list_yaml_files(os.getcwd())
-        if name == _SETTINGS_FILE_NAME or (name == _PYPROJECT_FILE_NAME and self._has_or_had_table(path)):
+        if name == SETTINGS_FILE_NAME or (name == PYPROJECT_FILE_NAME and self._has_or_had_table(path)):
             return self._list_yaml_files(directory)
         return []
 
     def _has_or_had_table(self, path: str) -> bool:
         with suppress(CannotCheck):
-            if _has_settings_table(read_bytes(path)):
+            if has_settings_table(read_bytes(path), path):
                 return True
-        return _has_settings_table(command.read_committed_file(path, self._revision or "HEAD"))
+        return has_settings_table(command.read_committed_file(path, self._revision or "HEAD"), path)
 
 
 def _iterate_ancestors(path: str) -> Iterator[str]:
@@ -151,15 +149,3 @@ def _has_yaml_file(directory: str) -> bool:
         return any(map(is_yaml_name, os.listdir(directory)))
     except OSError:
         return False
-
-
-def _has_settings_table(content: bytes) -> bool:
-    """Return whether the pyproject.toml `content` has this tool's table, or a syntax error that can hide it."""
-    if b"hermes-mcp-lint" not in content.replace(b"_", b"-"):
-        return False
-
-    try:
-        tool_tables = tomllib.loads(content.decode("utf-8-sig")).get("tool")
-    except ValueError, RecursionError:
-        return True
-    return isinstance(tool_tables, dict) and bool(tool_tables.keys() & {"hermes-mcp-lint", "hermes_mcp_lint"})

@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Iterator
 
-from hermes_mcp_lint.core.errors import UnrenderedTemplate
-from hermes_mcp_lint.core.files import MEGABYTE
+from hermes_mcp_lint.core.errors import CannotCheck, UnrenderedTemplate
+from hermes_mcp_lint.core.files import MEGABYTE, read_bytes
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.embedded import (
     MARKDOWN,
@@ -90,10 +90,24 @@ def is_hermes_path(path: str) -> bool:
     directory, file_name = os.path.split(os.path.abspath(path))
     if "config" not in file_name.lower() or file_name.startswith("."):
         return False
-    if re.search(_HERMES_WORD, file_name):
+    if re.search(_HERMES_WORD, file_name) or (file_name == "config.yaml" and _is_distribution(directory)):
         return True
     root_name = os.path.basename(home.get_root_directory(directory))
     return file_name.startswith("config") and bool(re.search(_HERMES_WORD, root_name))
+
+
+def _is_distribution(directory: str) -> bool:
+    """Return whether `directory` has the manifest of a profile distribution. Other programs use its file name too."""
+    manifest = _read_text(os.path.join(directory, "distribution.yaml"))
+    return bool(manifest and _find_top_level_keys(manifest) & {"name", "hermes_requires"}) and not is_manifest(manifest)
+
+
+def _read_text(path: str) -> str:
+    """Return the text of the regular file at `path`, or an empty string if it cannot be read."""
+    try:
+        return read_bytes(path).decode("utf-8-sig", errors="replace") if os.path.isfile(path) else ""
+    except CannotCheck:
+        return ""
 
 
 def may_be_hermes_config(path: str) -> bool:
@@ -183,19 +197,29 @@ def _may_hide_servers(document: Document) -> bool:
 
 def find_yaml_files(directory: str) -> Iterator[str]:
     """Yield the YAML files and templates below `directory`, including submodules, except those that git ignores."""
-
-    for name in sorted(list_unignored_files(directory) or _walk_files(directory)):
-        path = os.path.normpath(os.path.join(directory, name))
-        if os.path.isdir(path):
-            # A submodule or a nested repository. An uninitialized submodule lists itself as `./`.
-            if not os.path.islink(path) and os.path.normpath(name) != os.curdir:
-                yield from find_yaml_files(path)
-        elif is_yaml_name(name) and (os.path.isfile(path) or (os.path.islink(path) and is_home_config(path))):
+    for path in filter(is_yaml_name, _iterate_files(directory)):
+        if os.path.isfile(path) or (os.path.islink(path) and is_home_config(path)):
             yield path
+
+
+def find_section_mentions(directory: str, suffixes: tuple[str, ...]) -> list[str]:
+    """Return the files below `directory` that end with one of `suffixes` and contain `mcp_servers`."""
+    paths = (path for path in _iterate_files(directory) if path.lower().endswith(suffixes))
+    return [path for path in paths if server_entries.SECTION in _read_text(path)]
 
 
 def is_yaml_name(name: str) -> bool:
     return bool(re.search(_YAML_FILE_NAME, name)) or name.endswith(TEMPLATE_SUFFIXES)
+
+
+def _iterate_files(directory: str) -> Iterator[str]:
+    for name in sorted(list_unignored_files(directory) or _walk_files(directory)):
+        path = os.path.normpath(os.path.join(directory, name))
+        if not os.path.isdir(path):
+            yield path
+        # A submodule or a nested repository. An uninitialized submodule lists itself as `./`.
+        elif not os.path.islink(path) and os.path.normpath(name) != os.curdir:
+            yield from _iterate_files(path)
 
 
 def _walk_files(directory: str) -> Iterator[str]:

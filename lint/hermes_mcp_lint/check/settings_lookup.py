@@ -1,11 +1,10 @@
-"""Loads the settings for each config, validated against the rule registry."""
+"""Loads the settings for each config, with the overrides of the command line."""
 
 import os
 from collections.abc import Callable
 from typing import Any
 
 from hermes_mcp_lint.core.errors import CannotCheck
-from hermes_mcp_lint.rules import get_rules
 from hermes_mcp_lint.settings.options import Settings
 from hermes_mcp_lint.settings.settings_file import find_settings, read_settings
 from hermes_mcp_lint.settings.validation import validate_settings
@@ -13,7 +12,7 @@ from hermes_mcp_lint.settings.validation import validate_settings
 
 def load_settings(path: str | None) -> Settings:
     """Return the settings that apply to a config at `path`; the defaults for None."""
-    return Settings() if path is None else find_settings(os.path.dirname(path), get_rules)
+    return Settings() if path is None else find_settings(os.path.dirname(path))
 
 
 class SettingsResolver:
@@ -27,7 +26,7 @@ class SettingsResolver:
         self, options: dict[str, Any], *, settings_path: str | None = None, with_policies: bool = True
     ) -> None:
         overrides = {name: value for name, value in options.items() if name in Settings._fields and value is not None}
-        validate_settings(Settings().apply_overrides(overrides), get_rules)
+        validate_settings(Settings().apply_overrides(overrides))
         if overrides.get("managed_dir"):  # Relative to the working directory, not to a settings file.
             overrides["managed_dir"] = os.path.abspath(overrides["managed_dir"])
         self._overrides = overrides
@@ -41,9 +40,9 @@ class SettingsResolver:
         if directory not in self._settings_by_directory:
             settings = self._explicit_settings
             if self._with_policies:
-                settings = find_settings(directory, get_rules, explicit=settings)
+                settings = find_settings(directory, explicit=settings)
             else:
-                settings = settings or find_settings(directory, get_rules)._replace(enclosing=())
+                settings = settings or find_settings(directory)._replace(enclosing=())
             self._settings_by_directory[directory] = settings.apply_overrides(self._overrides)
         return self._settings_by_directory[directory]
 
@@ -56,7 +55,7 @@ def _read_explicit_settings(path: str) -> Settings:
     """Read the `--config` file. It may be outside the checkout, so its paths start at the working directory."""
     if not path:
         raise CannotCheck("--config needs the path of a settings file")
-    settings = read_settings(path, get_rules)
+    settings = read_settings(path)
     if settings is None:
         raise CannotCheck(f"settings in {path}: the table `tool.hermes-mcp-lint` is missing")
     return settings._replace(folder=os.getcwd())

@@ -4,19 +4,23 @@ import gc
 import io
 import os
 import sys
+import traceback
 from typing import NoReturn
 
+import click
+
+from hermes_mcp_lint.cli.commands import PROGRAM_NAME, root_command
 from hermes_mcp_lint.cli.console import print_error
 from hermes_mcp_lint.core.errors import CannotCheck, ExitStatus
-from hermes_mcp_lint.document.minimal_ruamel import import_minimal_ruamel
 
-_HOOK_ARGUMENTS = ["check", "--skip-unrelated", "--pre-commit"]
+_COMPLETION_VARIABLE = "_HERMES_MCP_LINT_COMPLETE"
 
 
 def run_process() -> NoReturn:
     """The process entry point. A run is short, so it skips garbage collection and interpreter shutdown."""
+    if os.environ.get(_COMPLETION_VARIABLE):
+        root_command.main(prog_name=PROGRAM_NAME, complete_var=_COMPLETION_VARIABLE)
     gc.disable()
-    import_minimal_ruamel()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -27,8 +31,14 @@ def run_process() -> NoReturn:
 
 
 def run_main(arguments: list[str]) -> int:
+    """Run the command in `arguments`. Unlike click's `main`, this never uses exit status 1 for an interruption."""
     try:
-        return _dispatch_arguments(arguments)
+        with root_command.make_context(PROGRAM_NAME, list(arguments)) as context:
+            return int(root_command.invoke(context))
+    except click.exceptions.Exit as exit_request:
+        return exit_request.exit_code
+    except click.UsageError as error:
+        print_error(f"{error.format_message()} (see --help)")
     except CannotCheck as error:
         print_error(str(error))
     except KeyboardInterrupt:
@@ -36,28 +46,7 @@ def run_main(arguments: list[str]) -> int:
     except SystemExit as exit_request:
         return exit_request.code if isinstance(exit_request.code, int) else ExitStatus.CANNOT_CHECK
     except Exception as error:  # Its message, like a traceback, could quote a secret.
-        import traceback
-
         frame = traceback.extract_tb(error.__traceback__)[-1]
         location = f"{os.path.basename(frame.filename)}:{frame.lineno}"
         print_error(f"internal error ({type(error).__name__} at {location}); please report it")
     return ExitStatus.CANNOT_CHECK
-
-
-def _dispatch_arguments(arguments: list[str]) -> int:
-    """Run `check` on plain file names, alone or after the hook's fixed arguments, without importing the parser."""
-    if "--pre-commit" in arguments:  # pre-commit passes file names with no `--` before them.
-        arguments = [f"./{argument}" if _is_dash_prefixed_file(argument) else argument for argument in arguments]
-    is_hook = arguments[: len(_HOOK_ARGUMENTS)] == _HOOK_ARGUMENTS
-    paths = arguments[len(_HOOK_ARGUMENTS) :] if is_hook else arguments
-    if all("." in path and not path.startswith("-") for path in paths):
-        from hermes_mcp_lint.cli.check import CheckOptions, run_check
-
-        return run_check(CheckOptions(tuple(paths), skip_unrelated=is_hook, pre_commit=is_hook))
-    from hermes_mcp_lint.cli.commands import dispatch_command
-
-    return dispatch_command(arguments)
-
-
-def _is_dash_prefixed_file(argument: str) -> bool:
-    return argument.startswith("-") and "." in argument and os.path.isfile(argument)

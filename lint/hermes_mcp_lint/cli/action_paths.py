@@ -5,6 +5,8 @@ import os
 import sys
 from pathlib import Path
 
+import click
+
 from hermes_mcp_lint.check.dependent_configs import DependentConfigFinder, is_data_file
 from hermes_mcp_lint.check.discovery import SKIPPED_DIRECTORIES, is_yaml_name, may_be_hermes_config
 from hermes_mcp_lint.check.loader import LoadOptions
@@ -56,16 +58,19 @@ def _expand_pattern(pattern: str) -> list[str]:
     return paths
 
 
-def print_paths(text: str, settings_path: str, revision: str) -> ExitStatus:
-    """Print each path followed by NUL. An empty `settings_path` or `revision` is unset."""
+@click.command()
+@click.argument("text")
+@click.argument("settings_path")
+@click.argument("revision")
+def print_paths(text: str, settings_path: str, revision: str) -> None:
+    """Print each path followed by NUL. An empty SETTINGS_PATH or REVISION is unset."""
     try:
         paths = expand_paths(text, settings_path or None, revision or None)
     except CannotCheck as error:
         print_error(str(error))
-        return ExitStatus.CANNOT_CHECK
+        sys.exit(ExitStatus.CANNOT_CHECK)
     sys.stdout.buffer.write(b"".join(os.fsencode(path) + b"\0" for path in paths))
-    return ExitStatus.PASSED
 
 
 if __name__ == "__main__":
-    sys.exit(print_paths(*sys.argv[1:]))
+    print_paths(windows_expand_args=False)

@@ -5,16 +5,25 @@ import os
 from functools import partial
 
 from hermes_mcp_lint.check.compared_inputs import add_compared_inputs
+from hermes_mcp_lint.check.discovery import find_section_mentions
 from hermes_mcp_lint.check.file_result import FileResult
 from hermes_mcp_lint.check.pipeline import Input, Pipeline, process_input
 from hermes_mcp_lint.cli.console import print_error, require_extra
 from hermes_mcp_lint.cli.inputs import InputsByArgument
 from hermes_mcp_lint.cli.parallel import map_parallel
 from hermes_mcp_lint.core.errors import CannotCheck
-from hermes_mcp_lint.core.text import format_suggestion
+from hermes_mcp_lint.core.message import format_list, format_suggestion
+from hermes_mcp_lint.document.embedded import MARKDOWN, TEMPLATE_SUFFIXES
 from hermes_mcp_lint.host.profile_index import share_profile_indexes
 
 _MAX_UNCOLLECTED_OBJECTS = 200_000
+_TEMPLATE_SUFFIXES = (*TEMPLATE_SUFFIXES, ".template", ".tftpl", ".erb", ".mustache", ".hbs", ".in")
+_NEXT_STEPS = {
+    MARKDOWN: "name a Markdown file as an argument to check its YAML blocks",
+    (".nix",): "check the config.yaml that Nix generates",
+    _TEMPLATE_SUFFIXES: "render the template and check the output",
+}
+"""For the suffixes of files that a directory walk does not check, how to check their servers."""
 
 
 def run_batch(
@@ -62,10 +71,24 @@ def _report_empty_arguments(
         paths = {os.path.abspath(item.name) for item in items}
         if paths.isdisjoint(reported_paths) and (os.path.isdir(argument) or not (allow_empty or reported_paths)):
             result = FileResult(argument)
-            detail = "" if paths.isdisjoint(skipped_paths) else " except templates; render them and check the output"
-            result.errors.append(f"contains no Hermes config{detail}")
+            has_templates = not paths.isdisjoint(skipped_paths)
+            result.errors.append(_describe_empty_argument(argument, has_templates=has_templates))
             empty_results.append(result)
     return empty_results
+
+
+def _describe_empty_argument(argument: str, *, has_templates: bool) -> str:
+    """Return the error for `argument`. With `has_templates`, its templates were already reported as skipped."""
+    message = "contains no Hermes config"
+    if has_templates:
+        message += " except templates; render them and check the output"
+    if not os.path.isdir(argument):
+        return message
+    for suffixes, next_step in _NEXT_STEPS.items():
+        is_reported = has_templates and suffixes == _TEMPLATE_SUFFIXES
+        if not is_reported and (paths := find_section_mentions(argument, suffixes)):
+            message += f". `mcp_servers` occurs in {format_list(paths)}: {next_step}"
+    return message
 
 
 def _validate_server_names(requested_names: tuple[str, ...], results: list[FileResult]) -> None:

@@ -22,6 +22,8 @@ from hermes_mcp_lint.report.step_summary import render_step_summary
 from hermes_mcp_lint.report.text import format_summary, render_failed_hook_text
 from hermes_mcp_lint.settings.settings_file import iterate_settings_paths
 
+_UNMASKED_FORMATS = (ReportFormat.TEXT, ReportFormat.CONCISE, ReportFormat.JSON)
+
 
 class CheckOptions(NamedTuple):
     """The command line of `check`. A field that is named like a field of `Settings` overrides it unless None."""
@@ -48,6 +50,7 @@ class CheckOptions(NamedTuple):
     pre_commit: bool = False
     stdin_filename: str | None = None
     skip_unrelated: bool = False
+    no_mask: bool = False
 
 
 def run_check(options: CheckOptions) -> ExitStatus:
@@ -72,6 +75,10 @@ def _validate_options(options: CheckOptions) -> None:
         raise CannotCheck("--new-only needs a revision to compare with; add --since REV or --pre-commit")
     if options.new_only and (options.fix or options.diff):
         raise CannotCheck("--fix and --diff apply to all findings, so they cannot be combined with --new-only")
+    if options.no_mask and options.output:
+        raise CannotCheck("--no-mask cannot be combined with --output, which would store secrets in a file")
+    if options.no_mask and options.report_format not in _UNMASKED_FORMATS:
+        raise CannotCheck(f"--no-mask cannot be combined with --format {options.report_format}, which CI publishes")
 
 
 def _build_pipeline(options: CheckOptions) -> Pipeline:
@@ -82,6 +89,7 @@ def _build_pipeline(options: CheckOptions) -> Pipeline:
     load_options = LoadOptions(
         servers=options.servers,
         inline_ignores=not options.no_inline_ignores,
+        mask=not options.no_mask,
         connect=options.connect,
         on_progress=print_progress,
         since=since,

@@ -1,4 +1,4 @@
-"""Parses and validates the `policy` table. It is imported only if the settings have one."""
+"""Parses and validates the `policy` table."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -6,7 +6,8 @@ from fnmatch import translate
 from typing import NamedTuple
 
 from hermes_mcp_lint.core.errors import CannotCheck
-from hermes_mcp_lint.core.text import FuzzyMatcher, format_suggestion
+from hermes_mcp_lint.core.message import format_suggestion
+from hermes_mcp_lint.core.text import FuzzyMatcher
 from hermes_mcp_lint.hermes.toolsets import BUILT_IN
 
 _CHARACTER_CLASS = r"\[!?+\]?+[^\]]*+\]"

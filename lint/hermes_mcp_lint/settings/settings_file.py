@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.files import read_bytes
-from hermes_mcp_lint.core.text import format_suggestion
+from hermes_mcp_lint.core.message import format_suggestion
 from hermes_mcp_lint.settings.options import Settings
-from hermes_mcp_lint.settings.validation import RuleNamesGetter, validate_settings
+from hermes_mcp_lint.settings.validation import validate_settings
 
-_FILE_NAMES = (".hermes-mcp-lint.toml", "pyproject.toml")
+SETTINGS_FILE_NAME = ".hermes-mcp-lint.toml"
+PYPROJECT_FILE_NAME = "pyproject.toml"
 _LOADING_KEYS = ("hermes-version", "host", "exclude", "managed-dir", "partial-configs")
 
 
@@ -58,14 +59,14 @@ def iterate_settings_paths(directory: str) -> Iterator[str]:
     """Yield every path at which a settings file for `directory` can be, the nearest first."""
     directory = os.path.abspath(directory)
     while True:
-        for file_name in _FILE_NAMES:
+        for file_name in (SETTINGS_FILE_NAME, PYPROJECT_FILE_NAME):
             yield os.path.join(directory, file_name)
         directory, name = os.path.split(directory)
         if not name:
             return
 
 
-def find_settings(directory: str, get_rule_names: RuleNamesGetter, *, explicit: Settings | None = None) -> Settings:
+def find_settings(directory: str, *, explicit: Settings | None = None) -> Settings:
     """Return `explicit`, else the nearest settings in `directory` or its ancestors, else the defaults.
 
     `enclosing` holds every other file with a policy up to the repository root; without git, in any ancestor.
@@ -77,7 +78,7 @@ def find_settings(directory: str, get_rule_names: RuleNamesGetter, *, explicit: 
         for path in paths:
             if is_above_root and nearest:
                 break
-            settings = read_settings(path, get_rule_names) if os.path.isfile(path) else None
+            settings = read_settings(path) if os.path.isfile(path) else None
             if nearest is None:
                 nearest = settings
             elif settings and settings.policy:
@@ -86,14 +87,14 @@ def find_settings(directory: str, get_rule_names: RuleNamesGetter, *, explicit: 
     return (nearest or Settings())._replace(enclosing=tuple(enclosing))
 
 
-def read_settings(path: str, get_rule_names: RuleNamesGetter) -> Settings | None:
+def read_settings(path: str) -> Settings | None:
     """Return the validated settings in `path`, or None if the file has no table for this tool."""
     try:
         table = _decode_table(read_bytes(path), path)
         if table is None:
             return None
         settings = _parse_table(table, os.path.dirname(path))
-        validate_settings(settings, get_rule_names)
+        validate_settings(settings)
     except (CannotCheck, ValueError, RecursionError) as error:
         raise CannotCheck(f"settings in {path}: {error}") from None
     return settings
@@ -105,13 +106,21 @@ def parse_loading_settings(content: bytes, path: str) -> Settings | None:
     if not isinstance(table, dict):
         return None
     settings = _parse_table({key: table[key] for key in _LOADING_KEYS if key in table}, os.path.dirname(path))
-    validate_settings(settings, list)
+    validate_settings(settings)
     return settings
+
+
+def has_settings_table(content: bytes, path: str) -> bool:
+    """Return whether `content` has a table for this tool, or an error that can hide one."""
+    try:
+        return _decode_table(content, path) is not None
+    except CannotCheck, ValueError, RecursionError:
+        return True
 
 
 def _decode_table(content: bytes, path: str) -> Any:
     text = content.decode("utf-8-sig")
-    is_pyproject = os.path.basename(path) == "pyproject.toml"
+    is_pyproject = os.path.basename(path) == PYPROJECT_FILE_NAME
     if is_pyproject and "hermes-mcp-lint" not in text.replace("_", "-"):
         return None
 
