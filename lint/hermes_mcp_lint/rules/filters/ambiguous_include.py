@@ -111,5 +111,6 @@ RULE = Rule(
     good='command: files-mcp\ntools:\n  include: [""]',
     check_server=check_server,
     supersedes=("invalid-variable", "unsupported-variable"),
+    fails_open_from="warning",
     security_severity=8.0,
 )

@@ -66,5 +66,6 @@ RULE = Rule(
     good="command: files-mcp\ntools:\n  include: [read_file]",
     check_server=check_server,
     supersedes=("invalid-variable", "unsupported-variable"),
+    fails_open_from="warning",
     security_severity=7.5,
 )

@@ -28,5 +28,6 @@ RULE = Rule(
     good="url: https://files.example.com/mcp\nssl_verify: ${HOME}/certs/ca.pem",
     check_server=check_server,
     supersedes=("invalid-variable", "unsupported-variable"),
+    fails_open_from="warning",
     security_severity=8.1,
 )

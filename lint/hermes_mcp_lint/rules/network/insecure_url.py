@@ -65,5 +65,6 @@ RULE = Rule(
     bad="url: http://files.example.com/mcp",
     good="url: https://files.example.com/mcp",
     check_server=check_server,
+    fails_open_from="warning",
     security_severity=7.4,
 )

@@ -43,7 +43,7 @@ def _may_require_approval(server: Server, deployment: Deployment) -> bool:
         return False
     tool_list = deployment.get_tool_list(server)
     if tool_list is None:
-        return server.filter.reach != "none"
+        return server.filter.extent != "none"
     return not all(tool_list.tools[name].read_only for name in server.filter.list_exposed(tool_list.names))
 
 
