@@ -14,7 +14,7 @@ INSECURE = "mcp_servers:\n  files:\n    url: https://files.example.com/mcp\n    
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("--fromat json", "Did you mean '--format'?"),
+        ("--fromat json", "Did you mean one of: '--format'"),
         ("--conn", "No such option '--conn'"),
         ("-x", "No such option '-x'"),
         ("--format", "'--format' requires an argument"),

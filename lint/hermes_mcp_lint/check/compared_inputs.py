@@ -32,8 +32,8 @@ def add_compared_inputs(inputs_by_argument: dict[str, list[Input]], pipeline: Pi
     for directory in filter(os.path.isdir, compared):
         compared[directory] = list(map(selector.require_changed_template, compared[directory]))
         compared[directory] += selector.iterate_removed_inputs(directory, known_paths)
-    selector.find_read_overlays([item for items in compared.values() for item in items])
-    return {argument: list(map(selector.mark_overlay, items)) for argument, items in compared.items()}
+    overlays = selector.find_read_overlays([item for items in compared.values() for item in items])
+    return {argument: [_mark_overlay(item, overlays) for item in items] for argument, items in compared.items()}
 
 
 class _InputSelector:
@@ -41,7 +41,6 @@ class _InputSelector:
         self._revision = revision
         self._settings_resolver = settings_resolver
         self._renamed_paths: set[str] = set()
-        self._read_overlays: set[str] = set()
 
     def add_history(self, item: Input, *, is_listed: bool = True) -> Input:
         """Return `item` with its history. Unless `is_listed`, the directory walk did not find it."""
@@ -55,7 +54,9 @@ class _InputSelector:
             return item
         earlier_path = renamed_path or item.path
         try:
-            earlier = self._resolve_earlier_settings(baseline, earlier_path, settings)
+            earlier = self._settings_resolver.resolve_earlier_settings(
+                lambda: _find_earlier_settings(baseline, os.path.abspath(os.path.dirname(earlier_path))) or settings
+            )
         except CannotCheck as error:
             return item._replace(history=InputHistory(error=str(error)))
         if renamed_path and not _was_deployed(renamed_path, earlier, item.path, settings):
@@ -68,12 +69,6 @@ class _InputSelector:
         is_deselected = was_selectable and _is_deselected(item, baseline, earlier_path, is_selectable=is_selectable)
         item = item._replace(history=InputHistory(earlier))
         return _require_comparison(item) if is_deselected else item
-
-    def _resolve_earlier_settings(self, baseline: Baseline, path: str, current: Settings) -> Settings:
-        directory = os.path.abspath(os.path.dirname(path))
-        return self._settings_resolver.resolve_earlier_settings(
-            lambda: _find_earlier_settings(baseline, directory) or current
-        )
 
     def require_changed_template(self, item: Input) -> Input:
         """Return `item` as a named file if it is a changed template, so that it is an error and is not skipped."""
@@ -107,19 +102,21 @@ class _InputSelector:
                 if item.history.is_deselected:
                     yield item
 
-    def find_read_overlays(self, items: list[Input]) -> None:
-        """Record the overlays of those of `items` that are compared with an earlier config."""
+    def find_read_overlays(self, items: list[Input]) -> set[str]:
+        """Return the overlays of those of `items` that are compared with an earlier config."""
+        read_overlays: set[str] = set()
         for item in items:
             if item.path is None or item.history.settings is None:
                 continue
             settings = self._settings_resolver.resolve_settings(item.path)
             directories = filter(None, map(resolve_managed_directory, (settings, item.history.settings)))
             overlays = {os.path.realpath(get_config_path(directory)) for directory in directories}
-            if overlays <= self._read_overlays or os.path.realpath(item.path) in overlays:
+            if overlays <= read_overlays or os.path.realpath(item.path) in overlays:
                 continue
             with suppress(CannotCheck):
                 if self._reads_overlay(item, item.path, settings):
-                    self._read_overlays |= overlays
+                    read_overlays |= overlays
+        return read_overlays
 
     def _reads_overlay(self, item: Input, path: str, settings: Settings) -> bool:
         if _is_example(path) or (item.only_hermes and settings.is_excluded(path)):
@@ -129,10 +126,11 @@ class _InputSelector:
         documents = parse_documents(Source.decode(path, _read_input(item)), only_hermes=item.only_hermes)
         return any(document.kind != "snippet" for document in documents)
 
-    def mark_overlay(self, item: Input) -> Input:
-        if self._read_overlays and item.path and os.path.realpath(item.path) in self._read_overlays:
-            return item._replace(history=item.history._replace(is_side_file=True))
-        return item
+
+def _mark_overlay(item: Input, overlays: set[str]) -> Input:
+    if overlays and item.path and os.path.realpath(item.path) in overlays:
+        return item._replace(history=item.history._replace(is_side_file=True))
+    return item
 
 
 @cache

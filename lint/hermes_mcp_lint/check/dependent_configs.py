@@ -10,7 +10,7 @@ from hermes_mcp_lint.check.discovery import find_yaml_files, is_yaml_name
 from hermes_mcp_lint.check.loader import resolve_managed_directory
 from hermes_mcp_lint.check.settings_lookup import SettingsResolver
 from hermes_mcp_lint.core.errors import CannotCheck
-from hermes_mcp_lint.core.files import read_bytes
+from hermes_mcp_lint.core.files import iterate_ancestors, read_bytes
 from hermes_mcp_lint.git import command
 from hermes_mcp_lint.host import home
 from hermes_mcp_lint.host.file_tree import is_inside_directory
@@ -73,7 +73,7 @@ class DependentConfigFinder:
 
     def _iterate_aliases(self, path: str) -> Iterator[str]:
         """Yield the other paths at which tracked symlinks make `path` appear."""
-        for target in (path, *_iterate_ancestors(path)):
+        for target in iterate_ancestors(path):
             for symlink in self._symlinks_by_target.get(target, ()):
                 if not is_inside_directory(symlink, target):  # A cycle only repeats the same files.
                     yield symlink + path.removeprefix(target)
@@ -84,7 +84,7 @@ class DependentConfigFinder:
         return self._yaml_files[directory]
 
     def _iterate_side_file_readers(self, path: str) -> Iterator[str]:
-        for directory in _iterate_ancestors(path):
+        for directory in iterate_ancestors(os.path.dirname(path)):
             relative_path = path.removeprefix(os.path.join(directory, "")).replace(os.sep, "/")
             for match in filter(None, (re.fullmatch(pattern, relative_path) for pattern in _SIDE_FILE_PATTERNS)):
                 stem = match.groupdict().get("stem")
@@ -136,12 +136,6 @@ class DependentConfigFinder:
             if has_settings_table(read_bytes(path), path):
                 return True
         return has_settings_table(command.read_committed_file(path, self._revision or "HEAD"), path)
-
-
-def _iterate_ancestors(path: str) -> Iterator[str]:
-    while (parent := os.path.dirname(path)) != path:
-        yield parent
-        path = parent
 
 
 def _has_yaml_file(directory: str) -> bool:

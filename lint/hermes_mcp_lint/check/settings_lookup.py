@@ -38,11 +38,10 @@ class SettingsResolver:
         """Return the settings for a config at `path`; for None, those of the working directory."""
         directory = os.path.dirname(path or "")
         if directory not in self._settings_by_directory:
-            settings = self._explicit_settings
             if self._with_policies:
-                settings = find_settings(directory, explicit=settings)
+                settings = find_settings(directory, explicit=self._explicit_settings)
             else:
-                settings = settings or find_settings(directory)._replace(enclosing=())
+                settings = self._explicit_settings or find_settings(directory)._replace(enclosing=())
             self._settings_by_directory[directory] = settings.apply_overrides(self._overrides)
         return self._settings_by_directory[directory]
 

@@ -38,7 +38,7 @@ def run_main(arguments: list[str]) -> int:
     except click.exceptions.Exit as exit_request:
         return exit_request.exit_code
     except click.UsageError as error:
-        print_error(f"{error.format_message()} (see --help)")
+        print_error(f"{error.format_message()} See --help.")
     except CannotCheck as error:
         print_error(str(error))
     except KeyboardInterrupt:

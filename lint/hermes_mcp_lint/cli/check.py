@@ -17,7 +17,8 @@ from hermes_mcp_lint.core.files import describe_error
 from hermes_mcp_lint.core.findings import Severity
 from hermes_mcp_lint.git.command import get_hook_revision
 from hermes_mcp_lint.host.home import is_same_file
-from hermes_mcp_lint.report import ReportFormat, render_report
+from hermes_mcp_lint.report import ReportFormat
+from hermes_mcp_lint.report.formats import render_report
 from hermes_mcp_lint.report.step_summary import render_step_summary
 from hermes_mcp_lint.report.text import format_summary, render_failed_hook_text
 from hermes_mcp_lint.settings.settings_file import iterate_settings_paths

@@ -169,3 +169,12 @@ def _read_if_exists(path: str) -> bytes | None:
         return None
     with open(path, "rb") as file:
         return file.read()
+
+
+def iterate_ancestors(path: str) -> Iterator[str]:
+    """Yield the absolute form of `path`, then each of its parent directories up to the root."""
+    path = os.path.abspath(path)
+    yield path
+    while (parent := os.path.dirname(path)) != path:
+        yield parent
+        path = parent

@@ -3,17 +3,17 @@
 import os
 import tomllib
 from collections.abc import Callable, Iterator
-from itertools import groupby
 from typing import Any, NamedTuple
 
 from hermes_mcp_lint.core.errors import CannotCheck
-from hermes_mcp_lint.core.files import read_bytes
+from hermes_mcp_lint.core.files import iterate_ancestors, read_bytes
 from hermes_mcp_lint.core.message import format_suggestion
 from hermes_mcp_lint.settings.options import Settings
 from hermes_mcp_lint.settings.validation import validate_settings
 
 SETTINGS_FILE_NAME = ".hermes-mcp-lint.toml"
 PYPROJECT_FILE_NAME = "pyproject.toml"
+_FILE_NAMES = (SETTINGS_FILE_NAME, PYPROJECT_FILE_NAME)
 _LOADING_KEYS = ("hermes-version", "host", "exclude", "managed-dir", "partial-configs")
 
 
@@ -57,13 +57,8 @@ _KEY_TYPES = {
 
 def iterate_settings_paths(directory: str) -> Iterator[str]:
     """Yield every path at which a settings file for `directory` can be, the nearest first."""
-    directory = os.path.abspath(directory)
-    while True:
-        for file_name in (SETTINGS_FILE_NAME, PYPROJECT_FILE_NAME):
-            yield os.path.join(directory, file_name)
-        directory, name = os.path.split(directory)
-        if not name:
-            return
+    for parent in iterate_ancestors(directory):
+        yield from (os.path.join(parent, name) for name in _FILE_NAMES)
 
 
 def find_settings(directory: str, *, explicit: Settings | None = None) -> Settings:
@@ -74,8 +69,8 @@ def find_settings(directory: str, *, explicit: Settings | None = None) -> Settin
     nearest = explicit
     enclosing = []
     is_above_root = False
-    for parent, paths in groupby(iterate_settings_paths(directory), key=os.path.dirname):
-        for path in paths:
+    for parent in iterate_ancestors(directory):
+        for path in (os.path.join(parent, name) for name in _FILE_NAMES):
             if is_above_root and nearest:
                 break
             settings = read_settings(path) if os.path.isfile(path) else None
