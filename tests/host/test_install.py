@@ -7,6 +7,7 @@ import pytest
 
 from helpers import TOOLS, build_config, commit_all, run_cli_json, run_git, write_file
 from hermes_mcp_lint.hermes.versions import NEWEST
+from hermes_mcp_lint.host.environment import Host
 from hermes_mcp_lint.host.install import detect_installed_target, find_environment_without_mcp
 
 SITE_PACKAGES = "lib/python3.13/site-packages"
@@ -44,7 +45,7 @@ def test_real_wheel_is_detected_with_its_mcp_package(config_path, monkeypatch):
         pytest.skip("Hermes is not installed; see .ci/install-real-parts")
     monkeypatch.setenv("PATH", str(TOOLS / "hermes-0.19.0/bin"))
     assert get_target(config_path) == "0.19.0 (installed)"
-    assert find_environment_without_mcp(str(config_path.parent)) is None
+    assert find_environment_without_mcp(str(config_path.parent), Host(None)) is None
 
 
 @pytest.mark.parametrize("directory_name", ["hermes", "my hermes", "100% é#1"])
@@ -55,7 +56,7 @@ def test_url_of_an_editable_install_is_decoded(directory_name, home, monkeypatch
     write_file(json.dumps(origin), home / "venv" / SITE_PACKAGES / "hermes_agent-0.16.0.dist-info/direct_url.json")
     write_file("#!/bin/sh\n", home / "venv/bin/hermes").chmod(0o755)
     monkeypatch.setenv("PATH", str(home / "venv/bin"))
-    assert "0.19.0" in detect_installed_target(str(home / ".hermes")).description
+    assert "0.19.0" in detect_installed_target(str(home / ".hermes"), Host(None)).description
 
 
 @pytest.mark.parametrize(
@@ -76,4 +77,6 @@ def test_missing_mcp_package_is_detected(prefix, files, is_missing, home, monkey
     for path, text in files.items():
         write_file(text, home / prefix / path)
     monkeypatch.setenv("PATH", os.pathsep.join([str(home / "venv/bin"), str(home / ".local/bin")]))
-    assert find_environment_without_mcp(str(home / ".hermes")) == (str(home / prefix) if is_missing else None)
+    assert find_environment_without_mcp(str(home / ".hermes"), Host(None)) == (
+        str(home / prefix) if is_missing else None
+    )

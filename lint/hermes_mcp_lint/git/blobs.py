@@ -93,7 +93,6 @@ class BlobReader:
 
     def _check_attributes_at_commit(self, names: bytes) -> bytes | None:
         """Return the output of `git check-attr` for `names`, with the commit in a temporary index."""
-
         with tempfile.TemporaryDirectory() as directory:
             variables = {"GIT_INDEX_FILE": os.path.join(directory, "index")}
             options = ("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false")

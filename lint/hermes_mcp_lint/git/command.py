@@ -19,6 +19,7 @@ _OFFLINE_VARIABLES = {
 _LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 GIT_COMMAND = ("git", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
 SUBMODULE_MODE = "160000"
+_REGULAR_FILE_MODES = ("100644", "100755")
 
 
 def run_git(
@@ -133,7 +134,6 @@ def list_unignored_files(directory: str) -> list[str]:
 
 def _run_without_repository_config(root: str, directory: str, arguments: tuple[str, ...]) -> bytes | None:
     """Run git on a work tree that another user owns. Its config, which could run commands, is not loaded."""
-
     index_path = os.path.join(root, ".git", "index")
     if not os.path.isfile(index_path):  # without it, a tracked file that matches .gitignore would be skipped
         return None
@@ -161,9 +161,6 @@ def get_hook_revision() -> str:
         return "HEAD"
     end = resolve_commit(".", os.environ.get("PRE_COMMIT_TO_REF") or "HEAD") or "HEAD"
     return query_git(".", "merge-base", start, end) or start
-
-
-_REGULAR_FILE_MODES = ("100644", "100755")
 
 
 def list_unpassed_changes(revision: str) -> list[str]:

@@ -1,1 +1,1 @@
-"""What this machine says about a config: the Hermes home, its variables, its version, its git history."""
+"""What this machine says about a config: the Hermes home, its variables, its programs and its version."""

@@ -1,16 +1,19 @@
 """Resolves and reads the TLS files of an entry as Hermes does."""
 
 import binascii
-import os
 import re
-import ssl
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from hermes_mcp_lint.core.files import MEGABYTE, read_bytes
+from hermes_mcp_lint.core.files import MEGABYTE
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.server import Server
+from hermes_mcp_lint.host.file_tree import FileTree
+from hermes_mcp_lint.host.machine import Machine, cache_probe, expand_user
+
+if TYPE_CHECKING:
+    import ssl
 
 _PEM_CERTIFICATE = rb"-----BEGIN (?:TRUSTED )?CERTIFICATE-----([A-Za-z0-9+/=\s]+)-----END"
 _DER_TIME = rb"(?:\x17\x0d(\d{12})|\x18\x0f(\d{14}))Z"
@@ -31,20 +34,21 @@ def list_tls_files(server: Server) -> Iterator[TlsFile]:
         if path == ("ssl_verify",) and value:
             yield TlsFile("CA bundle", path, raw, value)
         elif path in (("client_cert",), ("client_cert", 0), ("client_cert", 1), ("client_key",)):
-            location = value if "\0" in value else os.path.expanduser(value.strip())
+            location = expand_user(value.strip())
             is_key = path[-1] in (1, "client_key")
             yield TlsFile("key" if is_key else "certificate", path, raw, location)
 
 
-def find_file_defect(file: TlsFile) -> str | None:
-    if not os.path.exists(file.location):
+def find_file_defect(file: TlsFile, machine: Machine | None = None) -> str | None:
+    machine = machine or Machine(FileTree())
+    if not machine.exists(file.location):
         return "does not exist"
-    if os.path.isdir(file.location):
+    if machine.is_directory(file.location):
         if file.role != "CA bundle":
             return "is a directory"
-    elif not os.path.isfile(file.location):
+    elif not machine.is_file(file.location):
         return "is a device or a pipe"
-    return None if os.access(file.location, os.R_OK) else "is not readable"
+    return None if machine.is_readable(file.location) else "is not readable"
 
 
 def get_passphrase(server: Server) -> str | None:
@@ -59,13 +63,42 @@ def load_identity(context: ssl.SSLContext, certificate: str, key: str | None, pa
     context.load_cert_chain(certificate, key, lambda: passphrase or "")
 
 
-def read_pem(location: str) -> bytes:
-    return read_bytes(location, _MAX_PEM_BYTES)
+@cache_probe
+def is_valid_ca_bundle(machine: Machine, location: str) -> bool:
+    """Return whether OpenSSL loads the file `location`. Raises `CannotCheck` as `read_pem` does."""
+    read_pem(location, machine)
+    try:
+        _create_context().load_verify_locations(location)
+    except OSError:
+        return False
+    return True
+
+
+@cache_probe
+def find_identity_error(machine: Machine, certificate: str, key: str, passphrase: str | None) -> str | None:
+    """Return OpenSSL's error for the files `certificate` and `key`. Raises `CannotCheck` as `read_pem` does."""
+    read_pem(certificate, machine)
+    read_pem(key, machine)
+    try:
+        load_identity(_create_context(), certificate, key, passphrase)
+    except (OSError, ValueError) as error:
+        return str(error)
+    return None
+
+
+def _create_context() -> ssl.SSLContext:
+    import ssl  # Loading OpenSSL is slow, and only a config with a TLS file needs it.
+
+    return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
+def read_pem(location: str, machine: Machine | None = None) -> bytes:
+    """Raises `CannotCheck` unless `location` is a readable regular file within the size limit."""
+    return (machine or Machine(FileTree())).read_bytes(location, _MAX_PEM_BYTES)
 
 
 def parse_expiry_dates(pem: bytes) -> list[datetime]:
     """Return the `notAfter` time of each certificate in `pem`, which is its second DER time value."""
-
     dates = []
     for body in re.findall(_PEM_CERTIFICATE, pem):
         try:

@@ -5,6 +5,8 @@ import io
 import os
 from collections import ChainMap
 from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from hermes_mcp_lint.core.errors import CannotCheck
@@ -24,19 +26,26 @@ class Statement(NamedTuple):
     """The value after `${NAME}` interpolation."""
 
 
+@dataclass(frozen=True)
 class DotenvFile:
     """The statements of one file. If `error` is set, the file's variables are unknown."""
 
-    def __init__(self, path: str, statements: list[Statement], *, has_bom: bool = False, error: str = "") -> None:
-        self.path = path
-        self.statements = statements
-        self.has_bom = has_bom
-        self.error = error
-        self.assignments: dict[str, list[Statement]] = {}
-        for statement in statements:
+    path: str
+    statements: list[Statement] = field(repr=False)
+    has_bom: bool = False
+    error: str = ""
+
+    @cached_property
+    def assignments(self) -> dict[str, list[Statement]]:
+        assignments: dict[str, list[Statement]] = {}
+        for statement in self.statements:
             if statement.name:
-                self.assignments.setdefault(statement.name, []).append(statement)
-        self.values = {name: assignments[-1].value for name, assignments in self.assignments.items()}
+                assignments.setdefault(statement.name, []).append(statement)
+        return assignments
+
+    @cached_property
+    def values(self) -> dict[str, str]:
+        return {name: assignments[-1].value for name, assignments in self.assignments.items()}
 
 
 def parse_dotenv(path: str, content: bytes) -> DotenvFile:

@@ -56,23 +56,30 @@ class RepositoryBoundary(NamedTuple):
 class FileTree:
     """The files on disk, with a record of each request.
 
-    - `signatures`: for each requested path, existing or not, its signature before it was first read.
+    - `signatures`: for each requested or probed path, existing or not, its signature before the first access.
+    - `accessed_paths`: the arguments of `read_file` and `list_directory`, which are the deployment's inputs.
     - `contents`, `listings`: the results of `read_file` and `list_directory`, except failures.
     """
 
     def __init__(self, boundary: RepositoryBoundary | None = None) -> None:
         self._boundary = boundary
         self.signatures: dict[str, FileSignature] = {}
+        self._accessed_paths: dict[str, None] = {}
         self.contents: dict[str, bytes | None] = {}
         self.listings: dict[str, list[str]] = {}
 
     @property
     def accessed_paths(self) -> list[str]:
-        return list(self.signatures)
+        return list(self._accessed_paths)
+
+    def watch_path(self, path: str) -> None:
+        if path not in self.signatures:
+            self.signatures[path] = get_file_signature(path)
 
     def read_file(self, path: str, limit: int = MEGABYTE) -> bytes | None:
         """Return the content of `path`, or None if it does not exist."""
-        self.signatures.setdefault(path, get_file_signature(path))
+        self.watch_path(path)
+        self._accessed_paths[path] = None
         content = None
         if _entry_exists(path):
             self._enforce_boundary(path)
@@ -82,7 +89,8 @@ class FileTree:
 
     def list_directory(self, directory: str) -> list[str]:
         """Return the sorted names in `directory`; empty if it is not a directory."""
-        self.signatures.setdefault(directory, get_file_signature(directory))
+        self.watch_path(directory)
+        self._accessed_paths[directory] = None
         names = []
         if os.path.isdir(directory):
             self._enforce_boundary(directory)

@@ -4,8 +4,10 @@ import os
 import sys
 from collections.abc import Mapping
 
+from hermes_mcp_lint.core.errors import CannotCheck
+from hermes_mcp_lint.core.files import read_bytes
+
 DEFAULT_PROFILE = "default"
-_MAX_PROFILE_NAME_LENGTH = 200
 
 
 def get_default_home() -> str:
@@ -37,13 +39,9 @@ def get_checkout_directory(home: str) -> str:
 
 def read_selected_profile(root: str) -> str | None:
     """Return the profile directory that `<root>/active_profile` names, or None for the default profile."""
-    path = os.path.join(root, "active_profile")
-    if not os.path.isfile(path):
-        return None
     try:
-        with open(path, encoding="utf-8-sig") as file:
-            name = file.read(_MAX_PROFILE_NAME_LENGTH).strip().lower()
-    except OSError, UnicodeDecodeError:
+        name = read_bytes(os.path.join(root, "active_profile")).decode("utf-8-sig").strip().lower()
+    except CannotCheck, UnicodeDecodeError:
         return None
     return os.path.join(root, "profiles", name) if name not in ("", DEFAULT_PROFILE) else None
 

@@ -21,5 +21,5 @@ def iterate_stored_values(host: Host, server_name: object) -> Iterator[tuple[str
     for file in filter(None, files):
         yield from ((statement.name, statement.value) for statement in file.statements if statement.value)
     for directory in filter(None, {host.directory, host.home or home.get_active_profile()}):
-        record = read_registration(directory, server_name) | read_login(directory, server_name)
+        record = read_registration(directory, server_name, host) | read_login(directory, server_name, host)
         yield from ((key, record[key]) for key in _OAUTH_SECRET_KEYS if isinstance(record.get(key), str))

@@ -1,12 +1,13 @@
 """Finds the profile whose `.env` sets a variable, reading each `.env` once for all configs of a run."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import lru_cache
 
 from hermes_mcp_lint.host import home
 from hermes_mcp_lint.host.environment import Host
+from hermes_mcp_lint.host.machine import cache_probe
 
 type _ProfileIndex = dict[str, list[str]]
 """For each variable name, the homes whose `.env` gives it a non-empty value."""
@@ -31,7 +32,7 @@ def find_defining_profile(name: str, host: Host) -> str | None:
     return None
 
 
-@lru_cache(maxsize=1)
+@cache_probe
 def _get_index(host: Host, root: str) -> _ProfileIndex:
     indexes = _shared_indexes.get({})
     # The tree's type selects the disk or a git revision; `runs_hermes` decides which symlinks are followed.
@@ -43,6 +44,7 @@ def _get_index(host: Host, root: str) -> _ProfileIndex:
 
 def _build_index(host: Host, root: str) -> _ProfileIndex:
     index: _ProfileIndex = {}
+    host.tree.watch_path(os.path.join(root, "profiles"))
     for directory in home.list_homes(root):
         file = host.load_dotenv(directory, ".env")
         for name, value in file.values.items() if file else ():

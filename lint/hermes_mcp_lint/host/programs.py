@@ -2,14 +2,15 @@
 
 import os
 import re
-import shutil
 import sys
 
 from hermes_mcp_lint.hermes import changes
+from hermes_mcp_lint.hermes.launchers import SCRIPT_SUFFIXES
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import REFERENCE
 from hermes_mcp_lint.host.environment import Host
 from hermes_mcp_lint.host.home import get_active_home
+from hermes_mcp_lint.host.machine import expand_user
 
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 """The PATH of a systemd service that sets none."""
@@ -20,8 +21,6 @@ COMPUTERNAME COMSPEC HOMEDRIVE HOMEPATH LOCALAPPDATA NUMBER_OF_PROCESSORS OS PAT
 PROGRAMDATA PROGRAMFILES PROGRAMFILES(X86) PROGRAMW6432 PUBLIC SYSTEMDRIVE SYSTEMROOT TEMP TMP USERDOMAIN
 USERNAME USERPROFILE WINDIR"""
 _INHERITED_NAMES = frozenset([*_INHERITED_ON_POSIX.split(), *_INHERITED_ON_WINDOWS.split()])
-_SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh")
-_MAX_SHEBANG_BYTES = 256
 
 
 def is_inherited(variable_name: str) -> bool:
@@ -30,8 +29,7 @@ def is_inherited(variable_name: str) -> bool:
 
 
 def get_command(server: Server) -> str:
-    command = str(server.effective_config["command"]).strip()
-    return command if "\0" in command else os.path.expanduser(command)
+    return expand_user(str(server.effective_config["command"]).strip())
 
 
 def resolve_path(server: Server, path: str) -> str:
@@ -43,16 +41,14 @@ def resolve_path(server: Server, path: str) -> str:
 def find_program(server: Server, host: Host, *, hermes_path: str | None = None) -> str | None:
     """Return the executable that Hermes starts for `server`. `hermes_path` replaces the PATH of `host`."""
     command = get_command(server)
-    if "\0" in command:
-        return None
     if os.path.dirname(command):
-        return shutil.which(os.path.abspath(resolve_path(server, command)))
+        return host.find_executable(os.path.abspath(resolve_path(server, command)), "")
     search_path = server.get_pairs("env").get("PATH", hermes_path or host.variables.get("PATH", os.defpath))
-    program = shutil.which(command, path=str(search_path))
+    program = host.find_executable(command, str(search_path))
     if program is None and command in ("npx", "npm", "node"):
         bundled_directory = os.path.join(host.home or get_active_home(), "node", "bin")
         directories = [bundled_directory, os.path.expanduser("~/.local/bin"), "/usr/local/bin"]
-        program = shutil.which(command, path=os.pathsep.join(directories))
+        program = host.find_executable(command, os.pathsep.join(directories))
     return program
 
 
@@ -69,26 +65,22 @@ def build_child_environment(server: Server, host: Host, program: str) -> dict[st
     return environment
 
 
-def read_shebang(program: str) -> str | None:
+def read_shebang(program: str, host: Host) -> str | None:
     """Return the text after `#!` in `program`, "" for a script without that line, and None for other files."""
-    if sys.platform == "win32":
-        return None
-    try:
-        with open(program, "rb") as file:
-            line = os.fsdecode(file.readline(_MAX_SHEBANG_BYTES))
-    except OSError:
+    line = host.read_first_line(program)
+    if sys.platform == "win32" or line is None:
         return None
     if line.startswith("#!"):
         return line.removeprefix("#!").strip(" \t\n")
-    return "" if program.endswith(_SCRIPT_SUFFIXES) and "\0" not in line else None
+    return "" if program.endswith(SCRIPT_SUFFIXES) and "\0" not in line else None
 
 
-def find_missing_interpreter(shebang: str, search_path: str) -> str | None:
+def find_missing_interpreter(shebang: str, search_path: str, host: Host) -> str | None:
     """Return the interpreter of `shebang` if it does not exist. `/usr/bin/env` looks it up in `search_path`."""
     match = re.match(r"(/\S*/env[ \t]+(?:-S[ \t]*)?(?=\w[\w.+-]*(?:\s|$)))?([^\s\0]+)", shebang)
     if match is None or not (match[1] or os.path.isabs(match[2])):
         return None
-    return None if shutil.which(match[2], path=search_path) else match[2]
+    return None if host.find_executable(match[2], search_path) else match[2]
 
 
 def is_directory(path: str) -> bool:

@@ -19,10 +19,6 @@ class SelectedHome(NamedTuple):
     selector: Selector
     directory: str
 
-    @property
-    def exists(self) -> bool:
-        return os.path.isdir(self.directory)
-
 
 def find_other_selected_home(host: Host) -> SelectedHome | None:
     """Return the home that Hermes uses instead of the root home `host.directory`.
@@ -39,6 +35,7 @@ def find_other_selected_home(host: Host) -> SelectedHome | None:
         return None
     if host.home and not home.is_same_file(active_home, root):
         return SelectedHome(Selector.VARIABLE, active_home)
+    host.tree.watch_path(os.path.join(root, "active_profile"))
     if profile := home.read_selected_profile(root):
         return SelectedHome(Selector.ACTIVE_PROFILE, profile)
     service = find_gateway_service(host)
@@ -48,7 +45,7 @@ def find_other_selected_home(host: Host) -> SelectedHome | None:
     return None
 
 
-def read_server_names(directory: str) -> list[str]:
+def read_server_names(directory: str, host: Host) -> list[str]:
     """Return the names of the servers in the config of the home `directory`."""
-    servers = read_config(home.get_config_path(directory)).get("mcp_servers")
+    servers = read_config(home.get_config_path(directory), host).get("mcp_servers")
     return [str(name) for name in servers] if isinstance(servers, dict) else []

@@ -1,4 +1,4 @@
-"""Rules about variables and the Hermes installation. Their host checks are imported only where Hermes runs."""
+"""Rules about variables, the Hermes home and the Hermes installation."""
 
 from hermes_mcp_lint.rules.environment import (
     command_not_found,

@@ -1,4 +1,4 @@
-"""The checks of `invalid-variable`. A diagnostic describes a value and never quotes any part of it."""
+"""Variables with unusable values. A message describes a value and never quotes any part of it."""
 
 import os
 import re
@@ -7,14 +7,13 @@ from copy import replace
 from typing import NamedTuple
 
 from hermes_mcp_lint.core.findings import Severity
+from hermes_mcp_lint.core.message import Text, build_message
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.server import Server, StringValue
 from hermes_mcp_lint.hermes.urls import split_url
-from hermes_mcp_lint.host import programs
 from hermes_mcp_lint.host.environment import ASCII_ONLY_SUFFIXES, Host
 from hermes_mcp_lint.rules.credentials import list_secret_sources
-from hermes_mcp_lint.rules.environment.machine_variables import NO_PROXY_NAMES, PROXY_NAMES
 from hermes_mcp_lint.rules.environment.references import describe_source, get_unverified_severity, iterate_references
 from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 from hermes_mcp_lint.secrets.patterns import is_credential_name, is_placeholder
@@ -24,6 +23,14 @@ _ZERO_WIDTH = "\u200b\u200c\u200d\u2060\ufeff"
 _SCHEME = r"(?i:(Bearer|Basic|Token)) +"
 _SHELL_SYNTAX = r"\$\([a-z].*\)|`[a-z].* .*`|\$[A-Z][A-Z0-9]*(?:_[A-Z0-9_]+(?:/.*)?|/.*)|%[A-Z_]{3,}%.*"
 _KEYS_THAT_REQUIRE_A_VALUE = ("url", "command", "cwd", "tools", "enabled", "oauth", "client_cert")
+_PROXY_NAMES = ("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy")
+_NO_PROXY_NAMES = ("NO_PROXY", "no_proxy")
+_PROXY_SCHEMES = ("http", "https", "socks5", "socks5h")
+_UNEXPANDED_PATH_ENTRIES = frozenset(["$PATH", "${PATH}", "%PATH%"])
+_SYSTEM_DIRECTORIES = frozenset(["/usr/bin", "/bin"])
+
+type _Defects = Iterator[tuple[str, str, str]]
+"""Each item is a variable name, the description of its defect, and the help text."""
 
 
 class _Usage(NamedTuple):
@@ -48,12 +55,17 @@ class _Usage(NamedTuple):
 
 class _Defect(NamedTuple):
     description: str
-    help: str
+    help: Text
     severity: Severity = "warning"
-    consequence: str = "the server receives an incorrect value"
+    consequence: Text = "the server receives an incorrect value"
 
 
-def check_values(server: Server, deployment: Deployment) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
+    yield from _check_references(server, deployment)
+    yield from _check_inherited_variables(server, deployment.host)
+
+
+def _check_references(server: Server, deployment: Deployment) -> Problems:
     host = deployment.host
     for text, names in iterate_references(server):
         for name in names:
@@ -63,8 +75,8 @@ def check_values(server: Server, deployment: Deployment) -> Problems:
             if problem is None:
                 continue
             if problem.severity != "error" and (sources := list_secret_sources(deployment, server.version)):
-                problem = replace(problem, severity="info")
-                problem = replace(problem, help=f"unless `{sources[0]}` overrides it, {problem.help}")
+                help_text = t"unless `{sources[0]:name}` overrides it, {build_message(problem.help)}"
+                problem = replace(problem, severity="info", help=help_text)
             yield problem
 
 
@@ -79,7 +91,7 @@ def _check_value(name: str, text: StringValue, server: Server, host: Host) -> Pr
         defect = defect._replace(severity="error", consequence=server_defect.consequence)
     return Problem(
         text.path,
-        cause=f"`{name}` ({describe_source(name, host)}) {defect.description}",
+        cause=t"`{name:name}` ({describe_source(name, host)}) {defect.description:public}",
         consequence=defect.consequence,
         help=defect.help,
         severity=defect.severity,
@@ -119,7 +131,7 @@ def _iterate_syntax_defects(usage: _Usage) -> Iterator[_Defect]:
     if not is_command_argument and re.fullmatch(_SHELL_SYNTAX, usage.value[:1000]):
         yield _Defect("contains shell syntax that Hermes does not evaluate", "write the value itself, or `${OTHER}`")
     if usage.value.startswith((f"{usage.name}=", "=")):
-        yield _Defect("repeats a part of the assignment", f"write `{usage.name}=` only once")
+        yield _Defect("repeats a part of the assignment", t"write `{usage.name:name}=` only once")
     if re.match(r'"[A-Za-z]:\\', usage.assignment_text) and not usage.value.isprintable():
         yield _Defect("has a backslash that double quotes turn into a control character", "use single quotes")
     if usage.is_credential and re.match(r"[^'\"#]*\s#\S", usage.assignment_text[:1000]):
@@ -140,7 +152,7 @@ def _iterate_scheme_defects(usage: _Usage) -> Iterator[_Defect]:
     if is_authorization and usage.text.value == usage.value and usage.value.isascii() and " " not in usage.value:
         yield _Defect(
             "is the whole `Authorization` header and has no scheme",
-            f"write `Bearer ${{{usage.name}}}`, unless the server expects a bare key",
+            t"write `Bearer ${{{usage.name:name}}}`, unless the server expects a bare key",
             severity="info",
             consequence="most servers reject it",
         )
@@ -181,11 +193,11 @@ def _check_assignments(name: str, text: StringValue, host: Host) -> Problem | No
     severity: Severity = "warning"
     shadowed = [item for item in earlier_assignments if item.value not in ("", last_assignment.value)]
     if shadowed := [item for item in shadowed if not is_placeholder(item.value)]:
-        cause = f"`{name}` has different values on line {shadowed[-1].line} and {describe_source(name, host)}"
+        cause = t"`{name:name}` has different values on line {shadowed[-1].line} and {describe_source(name, host)}"
         consequence = "only the last one is used"
         help_text = "remove the outdated assignment"
     elif host.get_process_variable(name) not in (None, "", last_assignment.value) and is_credential_name(name):
-        cause = f"`{name}` has different values in the process environment and on {describe_source(name, host)}"
+        cause = t"`{name:name}` has different values in the process environment and on {describe_source(name, host)}"
         consequence = "the exported value is ignored"
         help_text = "update or remove the assignment if it is outdated"
         severity = "info"
@@ -200,15 +212,7 @@ def _check_assignments(name: str, text: StringValue, host: Host) -> Problem | No
     )
 
 
-_PROXY_SCHEMES = ("http", "https", "socks5", "socks5h")
-_UNEXPANDED_PATH_ENTRIES = frozenset(["$PATH", "${PATH}", "%PATH%"])
-_SYSTEM_DIRECTORIES = frozenset(["/usr/bin", "/bin"])
-
-type _Defects = Iterator[tuple[str, str, str]]
-"""Each item is a variable name, the description of its defect, and the help text."""
-
-
-def check_inherited_variables(server: Server, host: Host) -> Problems:
+def _check_inherited_variables(server: Server, host: Host) -> Problems:
     if server.is_http:
         defects = [*_iterate_proxy_defects(server, host), *_iterate_ca_defects(server, host)]
         consequence = "`hermes mcp test` cannot create its HTTP client"
@@ -218,7 +222,7 @@ def check_inherited_variables(server: Server, host: Host) -> Problems:
     for name, description, help_text in defects[:1]:
         yield Problem(
             ("url",) if server.is_http else ("command",),
-            cause=f"`{name}` ({describe_source(name, host)}) {description}",
+            cause=t"`{name:name}` ({describe_source(name, host)}) {description:public}",
             consequence=consequence,
             help=help_text,
             severity="warning" if host.find_defining_file(name) else get_unverified_severity(host),
@@ -227,8 +231,8 @@ def check_inherited_variables(server: Server, host: Host) -> Problems:
 
 def _iterate_proxy_defects(server: Server, host: Host) -> _Defects:
     """Yield the values that httpx rejects. It parses every proxy variable before it selects one for a URL."""
-    values = _get_effective_values(host, (*PROXY_NAMES, *NO_PROXY_NAMES))
-    bypass_entries = {name: values.pop(name).replace(" ", "").split(",") for name in NO_PROXY_NAMES if name in values}
+    values = _get_effective_values(host, (*_PROXY_NAMES, *_NO_PROXY_NAMES))
+    bypass_entries = {name: values.pop(name).replace(" ", "").split(",") for name in _NO_PROXY_NAMES if name in values}
     if any("*" in entries for entries in bypass_entries.values()):
         return
     defects = [(name, *defect) for name, value in values.items() if (defect := _find_proxy_defect(value))]
@@ -250,7 +254,7 @@ def _get_effective_values(host: Host, names: tuple[str, ...]) -> dict[str, str]:
 
 
 def _find_proxy_defect(value: str) -> tuple[str, str] | None:
-    parts = split_url(value if "://" in value else f"http://{value}")
+    parts = split_url(value if "://" in value else t"http://{value}")
     if parts is None:
         return "is not a valid URL", "write `http://host:port`, and percent-encode any password"
     if parts.scheme not in _PROXY_SCHEMES:
@@ -261,7 +265,7 @@ def _find_proxy_defect(value: str) -> tuple[str, str] | None:
 def _iterate_ca_defects(server: Server, host: Host) -> _Defects:
     path = host.variables.get("SSL_CERT_FILE", "")
     uses_default_trust = server.effective_config.get("ssl_verify", True) is True
-    if uses_default_trust and path.startswith(("/", "~")) and not programs.is_existing_path(path):
+    if uses_default_trust and path.startswith(("/", "~")) and not host.exists(path):
         yield "SSL_CERT_FILE", "names a file that does not exist", "write an existing absolute path, or unset it"
 
 
@@ -272,12 +276,6 @@ def _iterate_path_defects(server: Server, host: Host) -> _Defects:
     if entries & _UNEXPANDED_PATH_ENTRIES:
         help_text = "list the directories; in `.env`, only the form with braces is expanded"
         yield "PATH", "has an unexpanded reference instead of the system directories", help_text
-
-
-def check_server(server: Server, deployment: Deployment) -> Problems:
-    if deployment.host.runs_hermes:
-        yield from check_values(server, deployment)
-        yield from check_inherited_variables(server, deployment.host)
 
 
 RULE = Rule(

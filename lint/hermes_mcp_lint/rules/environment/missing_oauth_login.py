@@ -1,3 +1,5 @@
+"""OAuth servers without a usable stored token."""
+
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.host.logins import format_login_command, is_login_usable, read_login
@@ -6,11 +8,11 @@ from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
     directory = deployment.host.directory
-    if not (deployment.host.runs_hermes and directory and server.uses_oauth and server.enabled):
+    if not (directory and server.uses_oauth and server.enabled):
         return
 
-    login = read_login(directory, server.name)
-    if is_login_usable(login):
+    login = read_login(directory, server.name, deployment.host)
+    if is_login_usable(login, deployment.host):
         return
     cause = "`mcp-tokens` in this Hermes home has no readable OAuth token for the server"
     if login.get("access_token"):
@@ -19,7 +21,7 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
         ("auth",),
         cause=cause,
         consequence="the gateway and cron jobs cannot connect",
-        help=f"run `{format_login_command(directory, server.name)}` in a terminal",
+        help=t"run `{format_login_command(directory, server.name)}` in a terminal",
         severity="info",
     )
 

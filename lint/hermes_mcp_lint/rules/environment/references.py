@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from hermes_mcp_lint.core.findings import Severity
+from hermes_mcp_lint.core.message import Text
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server, StringValue
 from hermes_mcp_lint.hermes.variables import CONTEXT_NAMES, REFERENCE, parse_variable_name
@@ -33,11 +34,10 @@ def collect_mentioned_names(deployment: Deployment) -> frozenset[str]:
     return frozenset(name for text in texts for name in re.findall(r"\b[A-Z][A-Z0-9_]*+\b(?!': )", text))
 
 
-def describe_source(name: str, host: Host) -> str:
+def describe_source(name: str, host: Host) -> Text:
     """Return where the variable `name` gets its value, as in "line 3 of `.env`"."""
     file = host.find_defining_file(name)
     if file is None:
-        return "the process environment"
-    return (
-        f"line {file.assignments[name][-1].line} of `{'.env' if file is host.dotenv else abbreviate_path(file.path)}`"
-    )
+        return t"the process environment"
+    line = file.assignments[name][-1].line
+    return t"line {line} of `.env`" if file is host.dotenv else t"line {line} of `{abbreviate_path(file.path):output}`"

@@ -1,6 +1,5 @@
-"""The checks of `stale-oauth-state`. No diagnostic quotes a stored value."""
+"""OAuth files in `mcp-tokens` that contradict the entry. No diagnostic quotes a stored value."""
 
-import time
 from typing import Any
 
 from hermes_mcp_lint.core.findings import Severity
@@ -10,24 +9,30 @@ from hermes_mcp_lint.hermes.defects import parse_number
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.urls import split_url
 from hermes_mcp_lint.host import logins
+from hermes_mcp_lint.host.environment import Host
 from hermes_mcp_lint.rules.credentials import may_contain_credential
 from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 
 
-def check_stored_state(server: Server, home: str) -> Problems:
-    login = logins.read_login(home, server.name)
-    registration = logins.read_registration(home, server.name)
+def check_server(server: Server, deployment: Deployment) -> Problems:
+    host = deployment.host
+    home = host.directory
+    if not (home and server.is_http and server.enabled):
+        return
+    login = logins.read_login(home, server.name, host)
+    registration = logins.read_registration(home, server.name, host)
+    has_login = logins.is_login_usable(login, host)
     if not server.uses_oauth:
         if login or registration:
-            yield _describe_unused_files(server, has_login=logins.is_login_usable(login))
+            yield _describe_unused_files(server, has_login=has_login)
         return
     severity: Severity = "warning"
     if not isinstance(login.get("expires_at"), int | float | None):
         defect = "`expires_at` in the stored token is not a number", "Hermes fails to load the token"
-    elif client_defect := _find_client_defect(server, registration, login):
+    elif client_defect := _find_client_defect(server, host, registration, login):
         defect = client_defect
-        severity = "info" if logins.is_login_usable(login) else "warning"
-    elif _uses_random_port(server, registration) and not logins.is_login_usable(login):
+        severity = "info" if has_login else "warning"
+    elif _uses_random_port(server, registration) and not has_login:
         defect = (
             "the stored client has a fixed redirect URI, but each login uses a random port without `redirect_port`",
             "a provider that compares ports rejects an automatic login",
@@ -39,7 +44,7 @@ def check_stored_state(server: Server, home: str) -> Problems:
         ("auth",),
         cause=defect[0],
         consequence=defect[1],
-        help=f"run `{logins.format_login_command(home, server.name)}`, which replaces the files in `mcp-tokens`",
+        help=t"run `{logins.format_login_command(home, server.name)}`, which replaces the files in `mcp-tokens`",
         severity=severity,
     )
 
@@ -63,7 +68,9 @@ def _describe_unused_files(server: Server, *, has_login: bool) -> Problem:
     )
 
 
-def _find_client_defect(server: Server, registration: dict[str, Any], login: dict[str, Any]) -> tuple[str, str] | None:
+def _find_client_defect(
+    server: Server, host: Host, registration: dict[str, Any], login: dict[str, Any]
+) -> tuple[str, str] | None:
     """Return the cause and the consequence if the stored client `registration` does not fit the entry."""
     oauth = server.get_section("oauth")
     if not registration.get("client_id"):
@@ -73,7 +80,7 @@ def _find_client_defect(server: Server, registration: dict[str, Any], login: dic
         if is_changed and login and not server.version.resolve_change(changes.CLIENT_CHANGE_DROPS_TOKENS):
             return "`oauth.client_id` differs from the client of the stored login", "the next refresh is rejected"
         return None
-    if 0 < (parse_number(registration.get("client_secret_expires_at")) or 0) <= time.time():
+    if 0 < (parse_number(registration.get("client_secret_expires_at")) or 0) <= host.now.timestamp():
         return "the secret of the stored client has expired", "the provider rejects the next refresh"
     if _has_other_redirect(server, _list_redirect_uris(registration)):
         return (
@@ -103,12 +110,6 @@ def _uses_random_port(server: Server, registration: dict[str, Any]) -> bool:
     if not _list_redirect_uris(registration) or server.get_section("oauth").get("redirect_port"):
         return False
     return not server.version.resolve_change(changes.REGISTERED_PORT_REUSED)
-
-
-def check_server(server: Server, deployment: Deployment) -> Problems:
-    directory = deployment.host.directory
-    if deployment.host.runs_hermes and directory and server.is_http and server.enabled:
-        yield from check_stored_state(server, directory)
 
 
 RULE = Rule(

@@ -1,14 +1,17 @@
-"""The checks of `unforwarded-variable`."""
+"""Variables that Hermes has, but does not pass to the server that needs them."""
+
+import re
 
 from hermes_mcp_lint.core.findings import Severity
-from hermes_mcp_lint.core.text import format_list
+from hermes_mcp_lint.core.message import format_list
 from hermes_mcp_lint.deployment import Deployment
-from hermes_mcp_lint.hermes.launchers import Launch, OptionRole
+from hermes_mcp_lint.hermes.launchers import Launch, Launcher
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.host.environment import Host
+from hermes_mcp_lint.host.services import find_gateway_service
 from hermes_mcp_lint.rules.credentials import find_synonym, list_secret_sources, may_contain_credential
-from hermes_mcp_lint.rules.environment.machine_variables import iterate_unforwarded_groups
 from hermes_mcp_lint.rules.environment.references import collect_mentioned_names
+from hermes_mcp_lint.rules.environment.variable_catalog import VariableGroup, list_variable_groups
 from hermes_mcp_lint.rules.environment.variable_owners import (
     get_installer_key_name,
     list_named_variables,
@@ -20,16 +23,22 @@ from hermes_mcp_lint.tool_lists.catalog import PackageEntry
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_catalog_entry, find_launched_entry
 
 _MAX_REPORTED_NAMES = 20
+_SYSTEM_TRUST_STORES = (
+    "/etc/ssl/certs",
+    "/etc/ssl/certs/ca-certificates.crt",
+    "/etc/ssl/cert.pem",
+    "/etc/pki/tls/certs/ca-bundle.crt",
+)
 
 
-def check_forwarding(server: Server, deployment: Deployment) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     if server.is_http:
         yield from _check_remote_credential(server, deployment)
         return
     launch = server.launch
     if launch is None or ("env",) in server.defects_by_path:
         return
-    if launch.get_options(OptionRole.ENV_FILE):
+    if launch.has_env_file:
         return
     passed_names = {*map(str, server.get_pairs("env")), *(variable.name for variable in launch.variables)}
     if not launch.ssh_destination:
@@ -72,9 +81,9 @@ def _check_remote_credential(server: Server, deployment: Deployment) -> Problems
     suggest = suggest_unsafe_fix if is_for_server else suggest_manual_fix
     yield Problem(
         ("headers",),
-        cause=f"`{name}` is set, but no header references it",
+        cause=t"`{name:name}` is set, but no header references it",
         consequence="requests carry no credential",
-        help=f"add `Authorization: {header_value}` to `headers`, or the header that the server documents",
+        help=t"add `Authorization: Bearer ${{{name:name}}}` to `headers`, or the header that the server documents",
         severity="warning" if is_for_server or (is_saved and is_unknown_service) else "info",
         fixes=(suggest("Send it as a bearer token", SetValue(("headers", "Authorization"), header_value)),),
         on_key=True,
@@ -99,7 +108,8 @@ def _check_server_variables(server: Server, deployment: Deployment, launch: Laun
     if may_be_supplied or list_secret_sources(deployment, server.version):
         is_certain = False
     severity: Severity = "warning" if is_certain else "info"
-    yield _build_problem(sources, launch, "the server does not receive it", severity=severity)
+    consequence = "the server does not receive it" if len(sources) == 1 else "the server does not receive them"
+    yield _build_problem(sources, launch, consequence, severity=severity)
 
 
 def _list_candidates(
@@ -160,9 +170,31 @@ def _may_load_own_settings(server: Server, launch: Launch) -> bool:
 
 
 def _check_machine_variables(server: Server, host: Host, launch: Launch, passed_names: set[str]) -> Problems:
-    for group, names in iterate_unforwarded_groups(server, host, launch, passed_names):
-        sources = {name: name for name in names}
-        yield _build_problem(sources, launch, group.consequence, severity="info", is_for_client=group.is_for_client)
+    """Report each group of machine or toolchain variables that `server` depends on and does not receive."""
+    service = find_gateway_service(host)
+    variables = (service.variables if service else {}) | host.variables
+    command_line = " ".join([str(server.effective_config["command"]), *server.arguments]).lower()
+    for group in list_variable_groups():
+        names = [name for name in group.names if _is_customized(name, variables.get(name), host)]
+        if names and passed_names.isdisjoint(group.names) and _is_applicable(group, launch, command_line):
+            names += [name for name in group.companion_names if variables.get(name) and name not in passed_names]
+            sources = {name: name for name in names}
+            yield _build_problem(sources, launch, group.consequence, severity="info", is_for_client=group.is_for_client)
+
+
+def _is_applicable(group: VariableGroup, launch: Launch, command_line: str) -> bool:
+    if launch.launcher is Launcher.CONTAINER_RUN and not launch.ssh_destination and group.applies_to_containers:
+        return True
+    if (launch.container or launch.ssh_destination) and not group.is_for_client:
+        return False  # The paths of this machine are invalid where the server runs.
+    if group.exemption_pattern and re.search(group.exemption_pattern, command_line):
+        return False
+    return bool(re.search(group.command_pattern, command_line))
+
+
+def _is_customized(name: str, value: str | None, host: Host) -> bool:
+    """Return whether `name` is set, other than by a system image that exports its own trust store."""
+    return bool(value) and (value not in _SYSTEM_TRUST_STORES or host.find_defining_file(name) is not None)
 
 
 def _build_problem(
@@ -172,28 +204,22 @@ def _build_problem(
     patches: list[Patch] = [SetValue(("env", key), f"${{{name}}}") for key, name in sources.items()]
     names = list(sources.values())
     first_key = next(iter(sources))
-    help_text = f"add `{first_key}: ${{{names[0]}}}` to `env`"
+    help_text = t"add `{first_key:name}: ${{{names[0]:name}}}` to `env`"
     if launch.container and not is_for_client:
-        help_text += f" and `-e {first_key}` to `args`"
+        help_text += t" and `-e {first_key:name}` to `args`"
         options = [argument for key in sources for argument in ("-e", key)]
         patches.append(InsertItems(("args", launch.container.subcommand_index + 1), options))
     if len(names) > 1:
-        help_text += ", and likewise for each other variable"
-        consequence = consequence.replace("receive it", "receive them")
+        help_text += t", and likewise for each other variable"
     return Problem(
         ("env",),
-        cause=f"{format_list(names)} {'is' if len(names) == 1 else 'are'} set for Hermes but missing from `env`",
+        cause=t"{format_list(names)} {'is' if len(names) == 1 else 'are':public} set for Hermes but missing from `env`",
         consequence=consequence,
         help=help_text,
         severity=severity,
         fixes=() if launch.script else (suggest_unsafe_fix("Forward the variables", *patches),),
         on_key=True,
     )
-
-
-def check_server(server: Server, deployment: Deployment) -> Problems:
-    if deployment.host.runs_hermes:
-        yield from check_forwarding(server, deployment)
 
 
 RULE = Rule(

@@ -1,3 +1,5 @@
+"""A `.env` file whose variables are unknown."""
+
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.versions import VersionTracker
 from hermes_mcp_lint.host.dotenv_file import NOT_UTF8
@@ -6,7 +8,7 @@ from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 
 
 def check_file(deployment: Deployment, version: VersionTracker) -> Problems:
-    dotenv = None if deployment.host.is_off else deployment.host.dotenv
+    dotenv = deployment.host.dotenv
     if dotenv is None or not dotenv.error:
         return
 
@@ -18,7 +20,7 @@ def check_file(deployment: Deployment, version: VersionTracker) -> Problems:
     may_be_readable = dotenv.error == NOT_UTF8 or "pipe" in dotenv.error
     yield Problem(
         path,
-        cause=f"`.env` {dotenv.error}",
+        cause=t"`.env` {dotenv.error:public}",
         consequence="its variables are unknown and were not checked",
         help="save it as UTF-8; older Hermes versions misread UTF-16"
         if dotenv.error == NOT_UTF8

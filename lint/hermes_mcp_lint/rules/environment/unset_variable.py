@@ -1,18 +1,23 @@
-"""The checks of `unset-variable`, which look for the reason why a referenced variable is unset."""
+"""References to variables that are not set, and the reason for each."""
 
 from functools import lru_cache
+from string.templatelib import Template
 from typing import NamedTuple
 
 from hermes_mcp_lint.core.findings import Severity
-from hermes_mcp_lint.core.text import FuzzyMatcher, format_list
+from hermes_mcp_lint.core.message import Text, build_message, format_list
+from hermes_mcp_lint.core.text import FuzzyMatcher
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.server import Server, StringValue
 from hermes_mcp_lint.hermes.variables import REFERENCE
+from hermes_mcp_lint.host.dotenv_file import DotenvFile
 from hermes_mcp_lint.host.environment import OTHER_MACHINE_HELP, Host
+from hermes_mcp_lint.host.home import get_default_home
+from hermes_mcp_lint.host.machine import cache_probe
+from hermes_mcp_lint.host.profile_index import find_defining_profile
 from hermes_mcp_lint.host.programs import is_inherited
 from hermes_mcp_lint.host.services import find_gateway_service
-from hermes_mcp_lint.host.unread_files import describe_unread_dotenv
 from hermes_mcp_lint.rules.credentials import list_secret_sources
 from hermes_mcp_lint.rules.environment.references import (
     collect_mentioned_names,
@@ -25,21 +30,22 @@ from hermes_mcp_lint.secrets.patterns import is_credential_name, looks_random
 
 _MIN_NAME_SIMILARITY = 0.85
 _MAX_SEARCHED_STATEMENTS = 1000
+_UNREAD_DOTENV_NAMES = (".env.local", ".env.txt", ".env.production", "env", "secrets.env", "hermes.env")
 
 
 class _Diagnosis(NamedTuple):
-    cause: str
-    help: str
+    cause: Text
+    help: Text
     severity: Severity = "warning"
     fixes: tuple[SuggestedFix, ...] = ()
     scope: str = ""
     """A prefix for the consequence, if it applies only to some ways of starting Hermes."""
 
 
-def check_references(server: Server, deployment: Deployment) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
     host = deployment.host
     if host.dotenv and host.dotenv.error:
-        return  # `unreadable-dotenv` reports that the variables are unknown.
+        return  # The variables are unknown.
     for text, names in iterate_references(server):
         unset_names = [name for name in names if _is_unset(name, text, server, deployment)]
         if unset_names:
@@ -49,7 +55,7 @@ def check_references(server: Server, deployment: Deployment) -> Problems:
         if diagnosis is None:
             continue
         if sources := list_secret_sources(deployment, server.version):
-            help_text = f"unless {format_list(sources)} supplies it, {diagnosis.help}"
+            help_text = t"unless {format_list(sources)} supplies it, {build_message(diagnosis.help)}"
             diagnosis = diagnosis._replace(help=help_text, severity="info")
         yield Problem(
             text.path,
@@ -87,45 +93,58 @@ def _describe_consequence(text: StringValue, server: Server) -> str:
 def _diagnose_unset(names: list[str], text: StringValue, deployment: Deployment) -> _Diagnosis | None:
     host = deployment.host
     if host.bom_variable in names:
-        cause = f"`{host.bom_variable}` is unset because a byte-order mark precedes it in `.env`"
+        cause = t"`{host.bom_variable:name}` is unset because a byte-order mark precedes it in `.env`"
         return _Diagnosis(cause, "save `.env` as UTF-8 without a byte-order mark")
     for name in names:
         diagnosis = (
-            _find_malformed_assignment(name, host)
+            _find_malformed_assignment(host, name)
             or _find_unread_assignment(name, host)
             or _find_similar_name(name, text, deployment)
         )
         if diagnosis:
             return diagnosis
     return _Diagnosis(
-        f"{format_list(names)} {'is' if len(names) == 1 else 'are'} not set in `.env` or the environment",
-        f"add `{names[0]}=...` to the `.env` beside the config; {OTHER_MACHINE_HELP}",
+        t"{format_list(names)} {'is' if len(names) == 1 else 'are':public} not set in `.env` or the environment",
+        t"add `{names[0]:name}=...` to the `.env` beside the config; {OTHER_MACHINE_HELP:public}",
         severity=get_unverified_severity(host),
     )
 
 
-@lru_cache(maxsize=1024)
-def _find_malformed_assignment(name: str, host: Host) -> _Diagnosis | None:
+@cache_probe
+def _find_malformed_assignment(host: Host, name: str) -> _Diagnosis | None:
     for statement in host.dotenv.statements[:_MAX_SEARCHED_STATEMENTS] if host.dotenv else ():
-        location = f"line {statement.line} of `.env`"
+        location = t"line {statement.line} of `.env`"
         if statement.text.startswith("#"):
             if statement.text.lstrip("# ").removeprefix("export ").startswith(f"{name}="):
                 severity = get_unverified_severity(host)
-                return _Diagnosis(f"`{name}` is commented out on {location}", "remove the `#`", severity=severity)
+                return _Diagnosis(t"`{name:name}` is commented out on {location}", "remove the `#`", severity=severity)
         elif not statement.name.isidentifier() and name in statement.text:
-            help_text = f"write `{name}=value` on a line of its own, and close any open quote"
-            return _Diagnosis(f"`{name}` is in a malformed assignment on {location}", help_text)
+            help_text = t"write `{name:name}=value` on a line of its own, and close any open quote"
+            return _Diagnosis(t"`{name:name}` is in a malformed assignment on {location}", help_text)
         elif f"{name}=" in statement.value:
-            help_text = f"start a new line before `{name}=`, and close any open quote"
-            return _Diagnosis(f"`{name}` is part of another variable's value on {location}", help_text)
+            help_text = t"start a new line before `{name:name}=`, and close any open quote"
+            return _Diagnosis(t"`{name:name}` is part of another variable's value on {location}", help_text)
     return None
 
 
 def _find_unread_assignment(name: str, host: Host) -> _Diagnosis | None:
-    if description := describe_unread_dotenv(name, host):
-        cause = f"`{name}` is set only in {description}, which Hermes does not load for this config"
-        return _Diagnosis(cause, "copy the assignment to the `.env` beside the config")
-    return None
+    descriptions = [description for description, file in _list_unread_dotenvs(host) if file.values.get(name)]
+    if profile := find_defining_profile(name, host):
+        descriptions = [t"the `.env` of the profile `{profile:name}`"]
+    if not descriptions:
+        return None
+    cause = t"`{name:name}` is set only in {descriptions[0]}, which Hermes does not load for this config"
+    return _Diagnosis(cause, "copy the assignment to the `.env` beside the config")
+
+
+@cache_probe
+def _list_unread_dotenvs(host: Host) -> list[tuple[Template, DotenvFile]]:
+    """Return a description and the content of each dotenv file near the config that Hermes does not load."""
+    files = [(t"`{name:public}`", host.load_dotenv(host.directory, name)) for name in _UNREAD_DOTENV_NAMES]
+    if host.home:
+        files.append((t"`~/.env`", host.load_dotenv(host.expand_user("~"), ".env")))
+        files.append((t"the `.env` of the default Hermes home", host.load_dotenv(get_default_home(), ".env")))
+    return [(description, file) for description, file in files if file]
 
 
 @lru_cache(maxsize=1)
@@ -151,9 +170,9 @@ def _find_similar_name(name: str, text: StringValue, deployment: Deployment) -> 
         lambda match: f"${{{similar_name}}}" if match[1].strip().removeprefix("env:") == name else match[0], text.raw
     )
     return _Diagnosis(
-        f"`{name}` is not set, but `.env` sets `{similar_name}`",
-        f"write `${{{similar_name}}}`, or rename the variable in `.env`",
-        fixes=(suggest_unsafe_fix(f"Reference `{similar_name}`", SetValue(text.path, corrected_text)),),
+        t"`{name:name}` is not set, but `.env` sets `{similar_name:name}`",
+        t"write `${{{similar_name:name}}}`, or rename the variable in `.env`",
+        fixes=(suggest_unsafe_fix(t"Reference `{similar_name:name}`", SetValue(text.path, corrected_text)),),
     )
 
 
@@ -164,19 +183,14 @@ def _diagnose_exported(name: str, host: Host) -> _Diagnosis | None:
     service = find_gateway_service(host)
     if host.get_process_variable(name) is None or is_inherited(name) or name == "HERMES_HOME":
         return None
-    help_text = f"add `{name}=...` to the `.env` beside the config"
+    help_text = t"add `{name:name}=...` to the `.env` beside the config"
     if service and name not in service.variables:
-        cause = f"`{name}` is set in this shell but not in `.env` or `{service.file_name}`"
+        cause = t"`{name:name}` is set in this shell but not in `.env` or `{service.file_name:name}`"
         return _Diagnosis(cause, help_text, scope="in the gateway ")
     if service is None and host.home and not host.is_forced and is_credential_name(name):
-        cause = f"`{name}` is set in this shell but not in `.env`"
+        cause = t"`{name:name}` is set in this shell but not in `.env`"
         return _Diagnosis(cause, help_text, severity="info", scope="if a service starts Hermes, ")
     return None
-
-
-def check_server(server: Server, deployment: Deployment) -> Problems:
-    if deployment.host.runs_hermes:
-        yield from check_references(server, deployment)
 
 
 RULE = Rule(

@@ -1,41 +1,44 @@
-"""The checks of `unusable-runtime`."""
+"""Programs that exist, but whose runtime cannot start the server."""
 
 import os
 import re
 from itertools import islice
 
+from hermes_mcp_lint.core.message import Text
 from hermes_mcp_lint.deployment import Deployment
-from hermes_mcp_lint.hermes.launchers import Launch, Launcher, get_program_name
+from hermes_mcp_lint.hermes.launchers import JAVASCRIPT_SUFFIXES, Launch, Launcher, get_program_name
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.host import npm_packages, programs
 from hermes_mcp_lint.host.environment import Host
 from hermes_mcp_lint.host.home import abbreviate_path
 from hermes_mcp_lint.host.install import find_site_entries, lacks_package
-from hermes_mcp_lint.host.text_files import read_optional_text
 from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 
 _MAX_PROJECT_DEPTH = 4
-_JAVASCRIPT_SUFFIXES = (".js", ".mjs", ".cjs")
 _JAVASCRIPT_RUNTIMES = ("node", "bun", "deno")
 _SDK_IMPORT = r"(?m)^(?:from|import) +(mcp|fastmcp)\b"
 
 
-def check_runtime(server: Server, host: Host, launch: Launch) -> Problems:
+def check_server(server: Server, deployment: Deployment) -> Problems:
+    host = deployment.host
+    launch = server.launch
+    if launch is None or server.defects:
+        return
     yield from _check_wsl_directory(server, host)
     if launch.wrappers or launch.is_opaque or any("\0" in text.value for text in server.strings):
         return
     if launch.launcher is None:
         yield from _check_desktop_application(server, launch)
     elif launch.launcher is Launcher.NPX:
-        yield from _check_npm_cache(server, launch)
+        yield from _check_npm_cache(server, host, launch)
     elif launch.target and os.path.isabs(script := programs.resolve_path(server, launch.target.text)):
         if launch.launcher is Launcher.PYTHON and "PYTHONPATH" not in server.get_pairs("env"):
             yield from _check_python_environment(server, host, script)
         elif launch.launcher is Launcher.NODE and "NODE_PATH" not in server.get_pairs("env"):
-            yield from _check_node_dependencies(script)
+            yield from _check_node_dependencies(script, host)
 
 
-def _build_problem(cause: str, consequence: str, help_text: str, *, is_certain: bool = False) -> Problem:
+def _build_problem(cause: Text, consequence: str, help_text: Text, *, is_certain: bool = False) -> Problem:
     return Problem(
         ("command",),
         cause=cause,
@@ -59,7 +62,7 @@ def _check_desktop_application(server: Server, launch: Launch) -> Problems:
     program = launch.program.text
     if ".app/Contents/MacOS/" not in program or get_program_name(program) in _JAVASCRIPT_RUNTIMES:
         return
-    has_script = any(argument.endswith(_JAVASCRIPT_SUFFIXES) for argument in server.arguments[:1])
+    has_script = any(argument.endswith(JAVASCRIPT_SUFFIXES) for argument in server.arguments[:1])
     if has_script and "ELECTRON_RUN_AS_NODE" not in server.get_pairs("env"):
         yield _build_problem(
             "`command` is a desktop application, but its first argument is a JavaScript file",
@@ -68,13 +71,13 @@ def _check_desktop_application(server: Server, launch: Launch) -> Problems:
         )
 
 
-def _check_npm_cache(server: Server, launch: Launch) -> Problems:
+def _check_npm_cache(server: Server, host: Host, launch: Launch) -> Problems:
     setting_names = {str(name).lower() for name in server.get_pairs("env")} | {option.name for option in launch.options}
     has_other_cache = not setting_names.isdisjoint(("home", "npm_config_cache", "npm_config_userconfig", "--cache"))
-    if has_other_cache or re.search(r"(?m)^cache *=", read_optional_text(os.path.expanduser("~/.npmrc"))):
+    if has_other_cache or re.search(r"(?m)^cache *=", host.read_text(host.expand_user("~/.npmrc"))):
         return
-    cache_directory = os.path.expanduser("~/.npm")
-    if npm_packages.has_unwritable_directory(cache_directory):
+    cache_directory = host.expand_user("~/.npm")
+    if npm_packages.has_unwritable_directory(cache_directory, host):
         yield _build_problem(
             "a directory of the npm cache `~/.npm` is not writable",
             "npx fails when it downloads a package",
@@ -83,71 +86,64 @@ def _check_npm_cache(server: Server, launch: Launch) -> Problems:
         )
     elif launch.package and launch.target:
         directory = npm_packages.get_npx_directory(cache_directory, launch.target.text)
-        if npm_packages.has_missing_dependency(os.path.join(directory, "node_modules", launch.package.name)):
+        if npm_packages.has_missing_dependency(os.path.join(directory, "node_modules", launch.package.name), host):
             yield _build_problem(
                 "the package in the npx cache lacks a dependency",
                 "the server fails to import it",
-                f"delete {abbreviate_path(directory)}; npx then installs the package again",
+                t"delete {abbreviate_path(directory):output}; npx then installs the package again",
                 is_certain=True,
             )
 
 
-def _list_project_directories(script: str) -> list[str]:
+def _list_project_directories(script: str, host: Host) -> list[str]:
     """Return the nearest directories that contain `script`, up to but excluding the user's home directory."""
     ancestors = list(islice(npm_packages.iterate_ancestors(os.path.dirname(script)), _MAX_PROJECT_DEPTH))
-    user_home = os.path.expanduser("~")
+    user_home = host.expand_user("~")
     return ancestors[: ancestors.index(user_home)] if user_home in ancestors else ancestors
-
-
-def _is_virtual_environment(prefix: str) -> bool:
-    return programs.is_existing_path(os.path.join(prefix, "pyvenv.cfg"))
 
 
 def _check_python_environment(server: Server, host: Host, script: str) -> Problems:
     interpreter = programs.find_program(server, host)
-    sdk_import = re.search(_SDK_IMPORT, read_optional_text(script))
+    sdk_import = re.search(_SDK_IMPORT, host.read_text(script))
     if interpreter is None or sdk_import is None:
         return
     package = sdk_import[1]
     prefix = os.path.dirname(os.path.dirname(interpreter))
-    if find_site_entries([prefix], package):
+    if find_site_entries(prefix, package, host):
         return
-    candidates = [os.path.join(path, name) for path in _list_project_directories(script) for name in (".venv", "venv")]
-    project_prefix = next((path for path in candidates if find_site_entries([path], package)), None)
+    candidates = [
+        os.path.join(path, name) for path in _list_project_directories(script, host) for name in (".venv", "venv")
+    ]
+    project_prefix = next((path for path in candidates if find_site_entries(path, package, host)), None)
     is_absolute = os.path.isabs(programs.get_command(server))
     if project_prefix:
         yield _build_problem(
-            f"the script's project has `{package}` in a virtual environment, but `command` is another interpreter",
+            t"the script's project has `{package:public}` in a virtual environment, but `command` is another interpreter",
             "the import fails unless that interpreter also has the package",
-            f"write `command: {abbreviate_path(os.path.join(project_prefix, 'bin', 'python'))}`",
+            t"write `command: {abbreviate_path(os.path.join(project_prefix, 'bin', 'python'))}`",
         )
-    elif is_absolute and _is_virtual_environment(prefix) and lacks_package(prefix, package):
+    elif is_absolute and host.exists(os.path.join(prefix, "pyvenv.cfg")) and lacks_package(prefix, package, host):
         yield _build_problem(
-            f"the script imports `{package}`, which the virtual environment of `command` lacks",
+            t"the script imports `{package:public}`, which the virtual environment of `command` lacks",
             "the server exits at start-up",
-            f"install `{package}` into {abbreviate_path(prefix)}",
+            t"install `{package:public}` into {abbreviate_path(prefix)}",
             is_certain=True,
         )
 
 
-def _check_node_dependencies(script: str) -> Problems:
+def _check_node_dependencies(script: str, host: Host) -> Problems:
     """Report a script that imports the MCP SDK, unlike a bundle, in a project with an uninstalled dependency."""
-    if not re.search(r"""(?:from |require\()["']@modelcontextprotocol/""", read_optional_text(script)):
+    if not re.search(r"""(?:from |require\()["']@modelcontextprotocol/""", host.read_text(script)):
         return
-    for directory in _list_project_directories(script):
-        if programs.is_existing_path(os.path.join(directory, "package.json")):
-            if npm_packages.has_missing_dependency(directory):
+    for directory in _list_project_directories(script, host):
+        if host.exists(os.path.join(directory, "package.json")):
+            if npm_packages.has_missing_dependency(directory, host):
                 yield _build_problem(
                     "a dependency in the script's `package.json` is not installed",
                     "the server can fail to import it",
-                    f"run `npm install` in {abbreviate_path(directory)}",
+                    t"run `npm install` in {abbreviate_path(directory)}",
                 )
             return
-
-
-def check_server(server: Server, deployment: Deployment) -> Problems:
-    if deployment.host.runs_hermes and server.launch and not server.defects:
-        yield from check_runtime(server, deployment.host, server.launch)
 
 
 RULE = Rule(

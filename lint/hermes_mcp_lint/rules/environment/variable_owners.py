@@ -1,41 +1,21 @@
 """Attributes environment variables to servers by their names."""
 
 import re
-from functools import lru_cache
 from urllib.parse import urlsplit
 
 from hermes_mcp_lint.hermes.screening import get_program_name
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.host.environment import Host
+from hermes_mcp_lint.host.machine import cache_probe
 from hermes_mcp_lint.host.programs import is_inherited
+from hermes_mcp_lint.rules.environment.variable_catalog import is_hermes_variable
 from hermes_mcp_lint.secrets.patterns import is_credential_name, looks_random
 
-# The providers, platforms and tools that Hermes 0.19.0 and 0.22.2 configure through `.env` (`OPTIONAL_ENV_VARS`).
-_HERMES_PREFIXES = frozenset(
-    """A2A ACTUAL AGENT AI ALIBABA ANTHROPIC API ARCEE ARCEEAI BLUEBUBBLES BROWSER BROWSERBASE BRV BUZZ CAMOFOX CLAUDE
-    COMMANDCODE CONNECTOR COPILOT DASHSCOPE DEEPINFRA DEEPSEEK DINGTALK DISCORD ELEVENLABS EMAIL EXA FAL FEISHU
-    FIRECRAWL FIREWORKS GATEWAY GEMINI GLM GMI HASS HERMES HF HINDSIGHT HONCHO IRC KEENABLE KILOCODE KIMI KREA LANGFUSE
-    LINE LM MATRIX MATTERMOST MEM0 META MINIMAX MISTRAL MODEL NEBIUS NOUS NOVITA NTFY NVIDIA OLLAMA OPENAI OPENCODE
-    OPENROUTER OPENVIKING PARALLEL PERPLEXITY PHOTON PORCUPINE QQ QQBOT RAFT RAMP RETAINDB ROUTER SEARXNG SIGNAL SIMPLEX
-    SLACK SMS STEPFUN SUDO SUPERMEMORY TAVILY TEAMS TELEGRAM TENOR TERMINAL TOKENHUB TOOL TWILIO UPSTAGE VERTEX VOICE
-    WEBHOOK WECOM WEIXIN WHATSAPP XAI XIAOMI YUANBAO Z ZAI""".split()
-)
-# Hermes uses only a part of the names that these vendors' servers use.
-_HERMES_NAMES = tuple(
-    """AIRTABLE_API_KEY AWS_PROFILE AWS_REGION AZURE_FOUNDRY_ BRAVE_SEARCH_API_KEY GITHUB_TOKEN GOOGLE_API_KEY
-    GOOGLE_CHAT_ LINEAR_API_KEY NOTION_API_KEY""".split()
-)
 _GENERIC_WORDS = frozenset("mcp server servers tool tools cli api www app main index src dist local remote my".split())
 _TOOLCHAIN_STEMS = frozenset(
     "node npm npx uv uvx pip python bun deno java go git ssh docker shell bash http https env ci runner".split()
 )
 _MAX_STEM_WORDS = 4
-
-
-def is_hermes_variable(name: str) -> bool:
-    """Return whether Hermes itself reads the variable `name`, so that its presence implies nothing about a server."""
-    words = name.split("_")
-    return "MCP" not in words and (words[0] in _HERMES_PREFIXES or name.startswith(_HERMES_NAMES))
 
 
 def get_installer_key_name(server: Server) -> str:
@@ -68,7 +48,7 @@ def _split_words(name: str) -> list[str]:
     return [word for word in re.findall("[a-z0-9]+", name.lower()) if word not in _GENERIC_WORDS]
 
 
-@lru_cache(maxsize=1)
+@cache_probe
 def _index_variables(host: Host) -> dict[str, list[str]]:
     """Map each sequence of leading words to the variables that start with it."""
     index: dict[str, list[str]] = {}
