@@ -1,8 +1,8 @@
 """Install the packages of catalog_probes.toml, run each without network access, and update the server catalog.
 
 A run records the version, the tools with their read-only hints, and each variable of the probe without which
-the server exits. Facts from other sources are kept. After editing a catalog file manually, run with
-`--index-only`. Requires Linux (`unshare`, `ip`), npm and the `dev` extra.
+the server exits, and the registry's deprecation notice. Facts from other sources are kept. After editing a catalog
+file manually, run with `--index-only`. Requires Linux (`unshare`, `ip`), npm and the `dev` extra.
 """
 
 import argparse
@@ -10,6 +10,7 @@ import datetime
 import importlib.metadata
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -30,6 +31,7 @@ ISOLATION_COMMAND = ["unshare", "-rnp", "--kill-child", "sh", "-c", 'ip link set
 INSTALL_TIMEOUT_SECONDS = 240
 LIST_TIMEOUT_SECONDS = 60
 DUMMY_VALUE = "unused"
+INACTIVE_CLASSIFIER = "Development Status :: 7 - Inactive"
 
 type JsonObject = dict[str, Any]
 type ToolHints = dict[str, bool | None]
@@ -42,6 +44,12 @@ class Probe(NamedTuple):
     name: str
     command: list[str]
     variables: dict[str, str]
+
+    @property
+    def catalog_path(self) -> Path:
+        return (
+            CATALOG_DIRECTORY / "packages" / f"{self.ecosystem}-{self.name.removeprefix('@').replace('/', '--')}.json"
+        )
 
 
 class Installation(NamedTuple):
@@ -83,6 +91,57 @@ def install_pypi_package(name: str, directory: Path) -> Installation:
     search_path = [str(path) for path in directory.glob("lib/*/site-packages")]
     [distribution] = importlib.metadata.distributions(name=name, path=search_path)
     return Installation(directory / "bin", distribution.version)
+
+
+def fetch_npm_notice(name: str) -> str | None:
+    """Return the `deprecated` text of the latest release, without the sentences that contain a URL."""
+    command = ["npm", "view", f"{name}@latest", "deprecated"]
+    notice = subprocess.check_output(command, text=True, timeout=INSTALL_TIMEOUT_SECONDS).strip()
+    sentences = [sentence for sentence in re.split(r"(?<=\.)\s+", notice) if "://" not in sentence]
+    return " ".join(["npm `deprecated`:", *sentences]) if notice else None
+
+
+def fetch_pypi_notice(name: str) -> str | None:
+    """Return a notice if every release is yanked, or if the latest one is classified as inactive."""
+    with tempfile.TemporaryDirectory() as directory:
+        command = [
+            find_uv_bin(),
+            "pip",
+            "install",
+            "--no-deps",
+            "--python",
+            sys.executable,
+            "--target",
+            directory,
+            name,
+        ]
+        result = subprocess.run(command, capture_output=True, text=True, timeout=INSTALL_TIMEOUT_SECONDS, check=False)
+        if result.returncode and "yanked" in result.stderr:
+            return "PyPI: yanked"
+        result.check_returncode()
+        [distribution] = importlib.metadata.distributions(name=name, path=[directory])
+        is_inactive = INACTIVE_CLASSIFIER in distribution.metadata.get_all("Classifier", [])
+    return f"PyPI: {INACTIVE_CLASSIFIER}" if is_inactive else None
+
+
+def merge_notice(entry: JsonObject, notice: str | None) -> None:
+    """Set or clear the registry's `notice` in `entry`. A deprecation from another source is kept."""
+    previous = entry.get("deprecation", {})
+    if previous and previous["source"]["kind"] != "registry":
+        return
+    if notice:
+        source = {"kind": "registry", "reference": notice, "date": datetime.date.today().isoformat()}
+        entry["deprecation"] = previous | {"source": source}
+    else:
+        entry.pop("deprecation", None)
+
+
+def refresh_deprecation(probe: Probe) -> None:
+    notice = fetch_npm_notice(probe.name) if probe.ecosystem == "npm" else fetch_pypi_notice(probe.name)
+    print(f"  {notice or 'no deprecation notice'}")
+    entry = json.loads(probe.catalog_path.read_text())
+    merge_notice(entry, notice)
+    write_json(probe.catalog_path, entry)
 
 
 async def reject_request(_context: object, _parameters: object) -> types.ErrorData:
@@ -152,11 +211,10 @@ def write_json(path: Path, content: object) -> None:
 
 
 def refresh_package(probe: Probe, install_root: Path) -> None:
-    stem = f"{probe.ecosystem}-{probe.name.removeprefix('@').replace('/', '--')}"
+    path = probe.catalog_path
     install = install_npm_package if probe.ecosystem == "npm" else install_pypi_package
-    installation = install(probe.name, install_root / stem)
+    installation = install(probe.name, install_root / path.stem)
     tools = list_tools(probe, installation)
-    path = CATALOG_DIRECTORY / "packages" / f"{stem}.json"
     entry = json.loads(path.read_text()) if path.exists() else {"ecosystem": probe.ecosystem, "name": probe.name}
     # A variable reviewed as optional can be replaced by something that the probe lacks, such as a stored login.
     optional_names = entry.get("optional_credentials", {}).get("names", [])
@@ -187,14 +245,17 @@ def build_index() -> JsonObject:
     return index
 
 
-def refresh_packages(probes: list[Probe], install_directory: Path | None) -> list[str]:
-    """Refresh each of `probes` and return the names that failed; their catalog files stay unchanged."""
+def refresh_packages(probes: list[Probe], install_directory: Path | None, *, deprecations_only: bool) -> list[str]:
+    """Refresh each of `probes` and return the names that failed."""
     failed_names = []
     for probe in probes:
         print(probe.ecosystem, probe.name, flush=True)
         with nullcontext(install_directory) if install_directory else tempfile.TemporaryDirectory() as install_root:
             try:
-                refresh_package(probe, Path(install_root).resolve())
+                if probe.catalog_path.exists():
+                    refresh_deprecation(probe)  # First, because a yanked package cannot be installed.
+                if not deprecations_only:
+                    refresh_package(probe, Path(install_root).resolve())
             except (subprocess.SubprocessError, ServerExitedError, ExceptionGroup) as error:
                 print(f"  failed: {error!r}")
                 failed_names.append(probe.name)
@@ -205,12 +266,15 @@ def main() -> str | None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("packages", nargs="*", help="package names (default: all probes)")
     parser.add_argument("--index-only", action="store_true", help="only rebuild index.json")
+    parser.add_argument("--deprecations-only", action="store_true", help="only record the registries' notices")
     parser.add_argument("--install-directory", type=Path, help="keep packages and stderr logs here for review")
     options = parser.parse_args()
     probes = [probe for probe in load_probes() if not options.packages or probe.name in options.packages]
     if unknown_names := set(options.packages) - {probe.name for probe in probes}:
         parser.error(f"not in {PROBES_FILE.name}: {', '.join(sorted(unknown_names))}")
-    failed_names = [] if options.index_only else refresh_packages(probes, options.install_directory)
+    if options.index_only:
+        probes = []
+    failed_names = refresh_packages(probes, options.install_directory, deprecations_only=options.deprecations_only)
     write_json(CATALOG_DIRECTORY / "index.json", build_index())
     return f"Not refreshed: {', '.join(failed_names)}" if failed_names else None
 

@@ -1,7 +1,6 @@
 """Registered tool names collide or are too long."""
 
-from hermes_mcp_lint.core.findings import Severity
-from hermes_mcp_lint.core.message import Text, format_list
+from hermes_mcp_lint.core.message import format_list
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes import changes, naming
 from hermes_mcp_lint.hermes.server import Server
@@ -21,11 +20,12 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
 def _check_sanitized_collisions(server: Server, exposed_names: list[str]) -> Problems:
     for group in naming.group_colliding_tools(exposed_names):
         drops_all = server.version.resolve_change(changes.ALIKE_TOOLS_DROPPED)
-        yield _build_problem(
+        yield Problem(
+            (),
             cause=t"{format_list(group)} have the same sanitized name",
             consequence="all of them are dropped" if drops_all else "only one is registered",
             help="filter out all but one",
-            severity="error",
+            on_key=True,
         )
 
 
@@ -33,11 +33,13 @@ def _check_utility_collisions(server: Server, exposed_names: list[str], utilitie
     for name in exposed_names:
         if naming.sanitize_name(name) in utilities:
             drops_both = naming.drops_shadowed_utility(server.version)
-            yield _build_problem(
+            yield Problem(
+                (),
                 cause=t"the server's `{name:name}` has the name of a Hermes utility tool",
                 consequence="both are dropped" if drops_both else "only one is registered",
                 help="disable the utility tools with `tools.resources`, `tools.prompts` or `events`",
                 severity="warning",
+                on_key=True,
             )
 
 
@@ -49,23 +51,14 @@ def _check_name_lengths(server: Server, exposed_names: list[str]) -> Problems:
     ]
     if long_names:
         is_truncated = server.version.resolve_change(changes.NAMES_CLAMPED)
-        yield _build_problem(
+        yield Problem(
+            (),
             cause=t"the registered name of {format_list(long_names)} exceeds {naming.MAX_NAME_LENGTH} characters",
             consequence="Hermes truncates it" if is_truncated else "many model providers reject every request",
             help="shorten the server name, or filter the tool out",
             severity="info" if is_truncated else "warning",
+            on_key=True,
         )
-
-
-def _build_problem(*, cause: Text, consequence: str, help: str, severity: Severity) -> Problem:
-    return Problem(
-        (),
-        cause=cause,
-        consequence=consequence,
-        help=help,
-        severity=severity,
-        on_key=True,
-    )
 
 
 RULE = Rule(

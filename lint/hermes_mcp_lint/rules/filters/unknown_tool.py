@@ -7,11 +7,12 @@ from hermes_mcp_lint.hermes.naming import strip_prefix
 from hermes_mcp_lint.hermes.server import Server, StringValue
 from hermes_mcp_lint.rules.filters.filter_lists import format_no_match
 from hermes_mcp_lint.rules.patches import RenameKey, SetValue, suggest_fix, suggest_unsafe_fix
-from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
+from hermes_mcp_lint.rules.rule import Illustration, Problem, Problems, Requirement, Rule
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_catalog_entry
 from hermes_mcp_lint.tool_lists.tool_list import ToolList
 
 _CATALOG_SIMILARITY_CUTOFF = 0.85
+_EXACT_NAME_HELP = "use exact tool names; `tool_costs` does not support globs"
 _TOOLS_COMMAND_HELP = "run `hermes-mcp-lint tools` to list the server's tool names"
 
 
@@ -23,7 +24,7 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
             if "${" not in entry.value and not tool_list.names.find_matches(entry.value):
                 yield _describe_filter_entry(entry, tool_list)
     elif entries:
-        yield from _check_against_catalog(server, deployment, entries)
+        yield from _check_against_catalog(server, entries)
     for name in server.get_section("tool_costs"):
         yield from _check_cost_name(server, name, tool_list)
 
@@ -46,7 +47,7 @@ def _describe_filter_entry(entry: StringValue, tool_list: ToolList) -> Problem:
     )
 
 
-def _check_against_catalog(server: Server, deployment: Deployment, entries: list[StringValue]) -> Problems:
+def _check_against_catalog(server: Server, entries: list[StringValue]) -> Problems:
     """Report entries that nearly match a catalog tool. The catalog may be incomplete, so other names are accepted."""
     catalog_entry = find_catalog_entry(server)
     if catalog_entry is None or catalog_entry.tools is None:
@@ -62,7 +63,7 @@ def _check_against_catalog(server: Server, deployment: Deployment, entries: list
         if nearest is None or nearest in listed_names:
             continue
         # Only a list that was recorded from a running server is complete enough to support a warning.
-        is_likely = _is_typo(entry.value, nearest) and source.kind == "run" and not deployment.is_example
+        is_likely = _is_typo(entry.value, nearest) and source.kind == "run"
         yield Problem(
             entry.path,
             cause=t"`{entry.raw:name}` is not in the catalog's tool list for this server ({source.date:public})",
@@ -70,6 +71,7 @@ def _check_against_catalog(server: Server, deployment: Deployment, entries: list
             help=t"write `{nearest:name}`, or run `hermes-mcp-lint snapshot` to verify the name",
             severity="warning" if is_likely else "info",
             fixes=(suggest_unsafe_fix(t"Write `{nearest:name}`", SetValue(entry.path, nearest)),) if is_likely else (),
+            expected_in=Illustration.EXAMPLE,
         )
 
 

@@ -2,6 +2,7 @@
 
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath
+from hermes_mcp_lint.hermes.launchers import get_argument_path
 from hermes_mcp_lint.hermes.server import Server, StringValue
 from hermes_mcp_lint.rules.patches import Patch, RemoveValue, SetValue, SuggestedFix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
@@ -33,7 +34,7 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
 
 def _get_package_path(server: Server) -> KeyPath:
     package = server.launch.package if server.launch else None
-    return ("args", package.index) if package and isinstance(server.raw.get("args"), list) else ("command",)
+    return get_argument_path(package.index) if package and isinstance(server.raw.get("args"), list) else ("command",)
 
 
 def _suggest_successor(server: Server, url: StringValue, deprecation: Deprecation) -> tuple[SuggestedFix, ...]:
@@ -54,4 +55,5 @@ RULE = Rule(
     bad="url: https://mcp.linear.app/sse\nauth: oauth",
     good="url: https://mcp.linear.app/mcp\nauth: oauth",
     check_server=check_server,
+    supersedes=("sse-transport",),
 )

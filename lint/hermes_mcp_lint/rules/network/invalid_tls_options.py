@@ -1,6 +1,5 @@
 """TLS keys whose values or combination Hermes rejects."""
 
-import os
 from collections.abc import Iterator
 
 from hermes_mcp_lint.deployment import Deployment
@@ -27,7 +26,7 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
 def _suggest_fixes(server: Server, deployment: Deployment, defect: ServerDefect) -> Iterator[SuggestedFix]:
     value = server.raw.get(defect.path[0])
     if defect.path == ("ssl_verify",) and isinstance(value, str) and value.startswith("~/"):
-        if deployment.host.is_off or os.path.exists(os.path.expanduser(value)):
+        if deployment.host.is_off or deployment.host.exists(deployment.host.expand_user(value)):
             yield suggest_fix("Replace `~` with `${HOME}`", SetValue(defect.path, "${HOME}" + value[1:]))
     elif isinstance(value, list) and len(value) == 1 and not defect.conflicts_with:
         yield suggest_fix("Replace the list with its path", SetValue(defect.path, value[0]))

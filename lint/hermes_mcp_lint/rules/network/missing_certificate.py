@@ -11,24 +11,22 @@ from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
-    if deployment.host.is_off:
-        return
     for file in list_tls_files(server):
-        if is_unresolved(file.location) or (defect := find_file_defect(file)) is None:
+        if is_unresolved(file.location) or (defect := find_file_defect(file, deployment.host)) is None:
             continue
-        cause = f"the {file.role} `{file.raw}` {defect}"
+        cause = t"the {file.role:public} `{file.raw}` {defect:public}"
         if os.path.isabs(file.location) or file.location.startswith("~"):
             yield Problem(
                 file.path,
                 cause=cause,
                 consequence="the connection fails",
-                help=f"correct the path; {OTHER_MACHINE_HELP}",
+                help=t"correct the path; {OTHER_MACHINE_HELP:public}",
             )
         else:
             yield Problem(
                 file.path,
-                cause=f"{cause} relative to this directory; Hermes resolves it against its own working directory",
-                help=f"write an absolute path; {OTHER_MACHINE_HELP}",
+                cause=t"{cause} relative to this directory; Hermes resolves it against its own working directory",
+                help=t"write an absolute path; {OTHER_MACHINE_HELP:public}",
                 severity="warning",
             )
 

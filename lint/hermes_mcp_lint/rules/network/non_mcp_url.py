@@ -7,26 +7,16 @@ from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.urls import split_url
 from hermes_mcp_lint.hermes.variables import is_unresolved
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
+from hermes_mcp_lint.tool_lists.catalog import is_directory_page
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_url_entry
 
-_LISTING_PREFIXES = {
-    "github.com": "/",
-    "npmjs.com": "/package/",
-    "pypi.org": "/project/",
-    "hub.docker.com": "/",
-    "smithery.ai": "/server",
-    "glama.ai": "/mcp/servers/",
-    "mcp.so": "/server/",
-    "mcpservers.org": "/servers/",
-    "pulsemcp.com": "/servers/",
-}
 _PAGE_SUFFIXES = (".html", ".htm", ".md", ".pdf", ".git")
 _PAGE_SEGMENTS = frozenset("docs documentation blog guides dashboard settings login".split())
 _MANUAL_SEGMENTS = frozenset("en features guide guides integrations reference tools".split())
 _OTHER_API_SUFFIXES = tuple(
     "/messages /health /healthz /authorize /token /callback /openapi.json /chat/completions /graphql".split()
 )
-_COMMON_PATHS = ("/mcp", "/v1/mcp", "/v2/mcp", "/mcp/v1", "/api/mcp", "")
+_COMMON_PATHS = ("/mcp", "/v2/mcp", "/v1/mcp", "/mcp/v1", "/api/mcp", "")
 _ENDPOINT_HELP = "use the endpoint URL from the server's documentation; its path usually ends in /mcp"
 
 
@@ -37,8 +27,7 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
         return
     if find_url_entry(url.value) or deployment.get_tool_list(server):
         return
-    listing_prefix = _LISTING_PREFIXES.get(parts.hostname.removeprefix("www."))
-    if listing_prefix and parts.path.startswith(listing_prefix):
+    if is_directory_page(parts.hostname, parts.path):
         yield Problem(
             url.path,
             cause="this URL is a repository or directory page, not an MCP endpoint",
@@ -58,10 +47,15 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
 
 
 def _find_vendor_endpoint(parts: SplitResult) -> str | None:
-    """Return the catalog's URL for the host, if `parts` has only a generic path that the user may have guessed."""
-    if parts.path.rstrip("/") not in (*_COMMON_PATHS, "/sse", "/v1/sse", "/v1", "/mcp/sse"):
+    """Return the catalog's URL for the host, if the path of `parts` is generic or repeats that URL's last segment."""
+    parent_path, _, last_segment = parts.path.rstrip("/").rpartition("/")
+    if last_segment and parent_path.endswith(f"/{last_segment}"):
+        candidate_paths: tuple[str, ...] = (parent_path,)
+    elif parts.path.rstrip("/") in (*_COMMON_PATHS, "/sse", "/v1/sse", "/v1", "/mcp/sse"):
+        candidate_paths = _COMMON_PATHS
+    else:
         return None
-    for path in _COMMON_PATHS:
+    for path in candidate_paths:
         entry = find_url_entry(f"https://{parts.netloc}{path}")
         if entry and not entry.deprecation:
             return entry.url
@@ -71,8 +65,6 @@ def _find_vendor_endpoint(parts: SplitResult) -> str | None:
 def _find_path_defect(parts: SplitResult) -> str | None:
     path = parts.path.rstrip("/").lower()
     hostname = parts.hostname or ""
-    if path.endswith(("/mcp/mcp", "/sse/sse")):
-        return "the last segment of this URL's path is repeated"
     is_manual_page = hostname.startswith("docs.") and not _MANUAL_SEGMENTS.isdisjoint(path.split("/"))
     if path.endswith(("/mcp", "/sse")) and not is_manual_page:
         return None

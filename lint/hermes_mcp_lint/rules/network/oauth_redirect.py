@@ -23,10 +23,10 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
     if parts.hostname in ("localhost", "127.0.0.1", "::1"):
         uri_port = parts.port or (443 if parts.scheme == "https" else 80)
         if listen_port != uri_port:
-            port_description = t"port {f'{listen_port:.0f}':public}" if listen_port else t"a random port"
+            port_description = f"port {listen_port:.0f}" if listen_port else "a random port"
             yield Problem(
                 _URI_PATH,
-                cause=t"the browser is redirected to port {uri_port}, but Hermes listens on {port_description}",
+                cause=t"the browser is redirected to port {uri_port}, but Hermes listens on {port_description:public}",
                 consequence="every login times out",
                 help=t"set `redirect_port: {uri_port}`",
                 fixes=(suggest_unsafe_fix(t"Set `redirect_port: {uri_port}`", SetValue(_PORT_PATH, uri_port)),),

@@ -27,8 +27,6 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
         return
     elif sse_keys:
         yield _build_ignored_key_problem(server, sse_keys[0])
-    elif entry and entry.deprecation:
-        return  # `deprecated-server` names the successor.
     elif known_transport == "sse" or last_segment == "sse":
         yield from _check_sse_url(server, deployment, is_known=known_transport == "sse")
 

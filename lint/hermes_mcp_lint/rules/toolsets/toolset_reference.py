@@ -130,10 +130,11 @@ class _ListChecker:
             yield Problem(path, cause="there is no toolset `mcp`", help="remove it", severity="info")
         elif intended_name := self._find_intended_name(name, names):
             fix = suggest_unsafe_fix("Correct the name", SetValue(path, intended_name))
+            effect = self._describe_typo_effect(list_path, names)
             yield Problem(
                 path,
                 cause=t"no server is named `{name:name}`",
-                consequence=t"{self._describe_typo_effect(list_path, names):public}; did you mean `{intended_name:name}`?",
+                consequence=t"{effect:public}; did you mean `{intended_name:name}`?",
                 help="names must match exactly",
                 severity="warning",
                 fixes=() if path == list_path else (fix,),

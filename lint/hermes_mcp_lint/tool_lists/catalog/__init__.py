@@ -1,6 +1,11 @@
 """Recorded facts about well-known MCP servers, each with its source. Nothing is read until the first lookup."""
 
-from hermes_mcp_lint.tool_lists.catalog.loader import find_endpoint_entry, find_package_entry, find_program_entry
+from hermes_mcp_lint.tool_lists.catalog.loader import (
+    find_endpoint_entry,
+    find_package_entry,
+    find_program_entry,
+    is_directory_page,
+)
 from hermes_mcp_lint.tool_lists.catalog.models import (
     Authentication,
     CatalogTools,
@@ -34,4 +39,5 @@ __all__ = [
     "find_endpoint_entry",
     "find_package_entry",
     "find_program_entry",
+    "is_directory_page",
 ]

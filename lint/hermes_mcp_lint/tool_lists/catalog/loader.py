@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from hermes_mcp_lint.tool_lists.catalog.models import (
+    AnonymousAccess,
     Authentication,
     CatalogTools,
     CredentialVariables,
@@ -22,6 +23,7 @@ from hermes_mcp_lint.tool_lists.catalog.models import (
 )
 
 _FACT_TYPES = {
+    "anonymous_access": AnonymousAccess,
     "authentication": Authentication,
     "client_name_source": Source,
     "deprecation": Deprecation,
@@ -41,7 +43,7 @@ def find_package_entry(ecosystem: Ecosystem, name: str, version: str | None = No
     Ranges, other tags and pre-releases may select an older release, so they exclude such facts too. Images have no
     recorded versions: their required variables hold only for `latest`.
     """
-    stem = _load_index()[ecosystem].get(_normalize_name(ecosystem, name))
+    stem = _read_json("index.json")[ecosystem].get(_normalize_name(ecosystem, name))
     if stem is None:
         return None
     entry = _load_package(stem)
@@ -50,7 +52,7 @@ def find_package_entry(ecosystem: Ecosystem, name: str, version: str | None = No
 
 def find_program_entry(program: str) -> PackageEntry | None:
     """Return the entry of the package that installs `program`, given without directory or Windows extension."""
-    stem = _load_index()["program"].get(program)
+    stem = _read_json("index.json")["program"].get(program)
     return _load_package(stem) if stem else None
 
 
@@ -62,7 +64,7 @@ def find_endpoint_entry(url: str) -> EndpointEntry | None:
             return None
     except ValueError:
         return None
-    if parts.hostname not in _load_index()["host"]:
+    if parts.hostname not in _read_json("index.json")["host"]:
         return None
     path = parts.path.rstrip("/")
     for entry in _load_endpoints(parts.hostname):
@@ -70,6 +72,12 @@ def find_endpoint_entry(url: str) -> EndpointEntry | None:
         if path == entry_path or (entry.includes_subpaths and path.startswith(f"{entry_path}/")):
             return entry
     return None
+
+
+def is_directory_page(hostname: str, path: str) -> bool:
+    """Return whether `path` on `hostname` is a page of a code host, a package registry or a directory of servers."""
+    prefix = _read_json("directory_pages.json").get(hostname.removeprefix("www."))
+    return prefix is not None and path.startswith(prefix)
 
 
 def _normalize_name(ecosystem: Ecosystem, name: str) -> str:
@@ -119,6 +127,7 @@ def _restrict_to_version(entry: PackageEntry, version: str) -> PackageEntry:
     )
 
 
+@cache
 def _read_json(*path_parts: str) -> Any:
     with open(os.path.join(os.path.dirname(__file__), *path_parts), encoding="utf-8") as file:
         return json.load(file)
@@ -136,11 +145,6 @@ def _convert_fields(fields: dict[str, Any]) -> dict[str, Any]:
             value = tuple(value)
         converted[key] = value
     return converted
-
-
-@cache
-def _load_index() -> Any:
-    return _read_json("index.json")
 
 
 @cache

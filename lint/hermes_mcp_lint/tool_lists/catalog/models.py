@@ -2,18 +2,19 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, NamedTuple
+from urllib.parse import parse_qs, urlsplit
 
 from hermes_mcp_lint.hermes.variables import is_unresolved
 
 type Ecosystem = Literal["npm", "pypi", "image"]
 type Transport = Literal["streamable-http", "sse"]
-type SourceKind = Literal["run", "package", "document"]
+type SourceKind = Literal["run", "package", "document", "registry"]
 
 
 class Source(NamedTuple):
     kind: SourceKind
     reference: str
-    """The command line of a `run`, the file path in a `package`, or the location of a `document`."""
+    """The command line of a `run`, the path in a `package`, the URL of a `document`, or a `registry`'s notice."""
     date: str
     """The ISO date on which the server was run or the source was read."""
     version: str | None = None
@@ -88,6 +89,22 @@ class Deprecation(NamedTuple):
     """True if the endpoint was shut down; False if it is only deprecated and may still work."""
 
 
+class AnonymousAccess(NamedTuple):
+    """A query with which an endpoint needs no credential."""
+
+    parameters: Mapping[str, Sequence[str]]
+    """The values that each parameter must have; no values means that it must be absent."""
+    source: Source
+
+    def matches_url(self, url: str) -> bool:
+        """A parameter with an unresolved reference may have the required values."""
+        query = parse_qs(urlsplit(url.strip()).query)
+        return all(
+            set(query.get(name, ())) == set(values) or bool(values and any(map(is_unresolved, query.get(name, ()))))
+            for name, values in self.parameters.items()
+        )
+
+
 class Authentication(NamedTuple):
     source: Source
     is_required: bool = False
@@ -95,6 +112,9 @@ class Authentication(NamedTuple):
     supports_oauth: bool = False
     requires_client_id: bool = False
     """True if OAuth needs a pre-registered client because dynamic client registration is unavailable."""
+    rejects_client_metadata: bool = False
+    """True if the provider is known not to accept a client metadata document in place of that client."""
+    anonymous_access: AnonymousAccess | None = None
     required_headers: Sequence[str] = ()
     client_name_source: Source | None = None
     """Set if dynamic client registration accepts only client names that the provider has approved."""
