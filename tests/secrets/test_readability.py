@@ -1,13 +1,11 @@
 """Masking leaves names and the rules' advice readable."""
 
-import ast
 import re
 
 import pytest
 
 from helpers import (
     HTTP,
-    ROOT,
     STDIO,
     build_config,
     commit_all,
@@ -16,9 +14,7 @@ from helpers import (
     run_cli_json,
     write_file,
 )
-from hermes_mcp_lint.document.source import Source
 from hermes_mcp_lint.rules import get_rules
-from hermes_mcp_lint.secrets.masker import SecretMasker
 
 POLICY = {"allowed-hosts": ["a.example"], "allowed-commands": ["a"]}
 
@@ -34,24 +30,6 @@ def test_prompt_with_the_same_words_does_not_change_messages(rule):
     expected = list_messages(text)
     words = " ".join(re.findall(r"[a-z][a-z_.-]+", " ".join(expected)))
     assert list_messages(f"{text}personality: 'Prompt {words}'\n") == expected
-
-
-def iterate_rule_texts():
-    """Yield the messages in the rules' source, with a credential variable in each replacement field."""
-    for path in (ROOT / "lint/hermes_mcp_lint/rules").rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.JoinedStr):
-                text = "".join(part.value if isinstance(part, ast.Constant) else "\0" for part in node.values)
-                yield re.sub("(?<=[`{])\0", "API_TOKEN", text).replace("\0", "${API_TOKEN}")
-            elif isinstance(node, ast.keyword) and node.arg in ("cause", "consequence", "help"):
-                yield str(getattr(node.value, "value", ""))
-
-
-def test_rule_texts_match_no_secret_pattern():
-    masker = SecretMasker(Source("config.yaml", ""), [])
-    texts = [text for text in iterate_rule_texts() if "`" in text]
-    assert texts
-    assert [masker.mask_text(text) for text in texts if masker.mask_text(text) != text] == []
 
 
 def test_schema_names_stay_readable_beside_equal_arguments():

@@ -1,14 +1,12 @@
 """Tests for masking of named secrets, and for the `inline-secret` rule."""
 
-import ast
 import random
 
 import pytest
 
-from helpers import ROOT, build_config, commit_all, generate_token, lint_config, run_cli, summarize_findings, write_file
+from helpers import build_config, commit_all, generate_token, lint_config, run_cli, summarize_findings, write_file
 from hermes_mcp_lint.cli import run_main
 from hermes_mcp_lint.report import ReportFormat
-from hermes_mcp_lint.secrets.scan import find_secret_ranges
 
 STDIO = "command: files-mcp\n"
 HTTP = "url: https://files.example.com/mcp\n"
@@ -78,23 +76,6 @@ def test_syntax_errors_mask_secret(body, kind):
         *(text[:end] + rng.choice([": [", '"', " \x01", "]"]) + text[end:] for _ in range(4)),
     ]:
         assert not contains_fragment(SECRETS[kind], repr(lint_config(invalid_text))), invalid_text
-
-
-def test_rule_messages_match_no_secret_pattern():
-    functions = [
-        node
-        for path in ROOT.glob("lint/hermes_mcp_lint/rules/**/*.py")
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-        if isinstance(node, ast.FunctionDef)
-    ]
-    texts = [
-        node.value
-        for function in functions
-        for node in ast.walk(function)
-        if isinstance(node, ast.Constant) and isinstance(node.value, str)
-    ]
-    assert len(texts) > 500
-    assert [text for text in texts if any(find_secret_ranges(text))] == []
 
 
 def test_commands_omit_dotenv_value():

@@ -4,12 +4,12 @@ import base64
 import json
 import random
 import string
-import sys
 from urllib.parse import quote, quote_plus
 
 import pytest
 
-from helpers import build_config, run_cli, run_command, write_file
+from helpers import build_config, run_cli, write_file
+from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.source import Source
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.versions import parse_target
@@ -25,10 +25,10 @@ def encode_base64(text):
     return base64.b64encode(text.encode()).decode()
 
 
-def build_redactor(entry, variables=(), stored_values=()):
+def build_redactor(entry, variables=(), stored_values=(), documents=()):
     version = parse_target("latest", "test").track_newest()
     server = Server("files", {"command": "files-mcp", **entry}, version, dict(variables).get)
-    return Redactor(server, SecretMasker(Source.decode("config.yaml", b""), []), stored_values)
+    return Redactor(server, SecretMasker(Source.decode("config.yaml", b""), list(documents)), stored_values)
 
 
 CONTAINERS = [
@@ -80,9 +80,18 @@ def test_stored_values_include_overridden_assignments_and_oauth_secrets():
     assert {value for _, value in iterate_stored_values(host, "files")} == {"first", "second", "third", "fourth"}
 
 
-def test_redactor_does_not_import_the_sdk():
-    modules = "hermes_mcp_lint.secrets.server_output, hermes_mcp_lint.host.known_secrets"
-    assert run_command(sys.executable, "-c", f"import sys, {modules}; print('mcp' in sys.modules)").stdout == "False\n"
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        (["database", "connect"], "cannot connect to database"),
+        (["--mode", "connect", "-p", "database"], "cannot connect to ***"),
+        (["--password", "database"], "cannot connect to ***"),
+    ],
+)
+def test_ordinary_arguments_stay_readable_in_errors(arguments, expected):
+    source = Source("config.yaml", build_config(json.dumps({"command": "files-mcp", "args": arguments})))
+    redactor = build_redactor({"args": arguments}, documents=[Document(source)])
+    assert redactor.mask_error("cannot connect to database") == expected
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from copy import replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Final, Self
 
 from hermes_mcp_lint.check.discovery import select_documents
-from hermes_mcp_lint.check.known_names import iterate_known_names
 from hermes_mcp_lint.check.publishing import publish_finding
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.findings import Finding
@@ -48,40 +47,27 @@ def parse_documents(source: Source, *, only_hermes: bool) -> list[Document]:
     return select_documents(source)
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
 class ConfigFile:
-    """The result of `load_file`. Its fields never change; `copy.replace` derives another.
+    """The result of `load_file`.
 
     - `deployments`: one for each config in `source`.
     - `errors`: why a side file, the snapshot, the history or the tool lists could not be loaded.
     - `snapshot_content`: the bytes of the snapshot file, or None if there is none.
     - `tree`: the source of the side files, which records their paths.
     - `previous`: the file at the `--since` revision, if it existed.
+    - `mask`: False prints secrets (`--no-mask`). Snapshots are masked regardless.
     """
 
-    def __init__(  # noqa: PLR0913
-        self,
-        *,
-        source: Source,
-        deployments: tuple[Deployment, ...],
-        only_hermes: bool,
-        errors: tuple[str, ...],
-        snapshot_content: bytes | None,
-        tree: FileTree,
-        previous: ConfigFile | None = None,
-    ) -> None:
-        self.source: Final = source
-        self.deployments: Final = deployments
-        self.only_hermes: Final = only_hermes
-        self.errors: Final = errors
-        self.snapshot_content: Final = snapshot_content
-        self.tree: Final = tree
-        self.previous: Final = previous
-        self._field_names: Final = tuple(vars(self))
-        self._maskers: dict[Source, SecretMasker] = {}
-
-    def __replace__(self, **changes: Any) -> Self:
-        fields = {name: getattr(self, name) for name in self._field_names}
-        return type(self)(**fields | changes)
+    source: Source
+    deployments: tuple[Deployment, ...]
+    only_hermes: bool
+    errors: tuple[str, ...]
+    snapshot_content: bytes | None
+    tree: FileTree
+    previous: ConfigFile | None = None
+    mask: bool = True
+    _maskers: dict[Source, SecretMasker] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def path(self) -> str | None:
@@ -128,19 +114,14 @@ class ConfigFile:
             documents = [document for deployment in self.deployments for document in deployment.list_documents()]
             # The configs of one file share one environment.
             lookups = [deployment.host.get_variable for deployment in self.deployments[:1]]
-            self._maskers[source] = SecretMasker(source, documents, lookups, list_known_names=self._list_known_names)
+            self._maskers[source] = SecretMasker(source, documents, lookups, is_enabled=self.mask)
         return self._maskers[source]
-
-    def _list_known_names(self) -> Iterator[str]:
-
-        return iterate_known_names(self.deployments)
 
     def iterate_findings(self, *, with_fixes: bool) -> Iterator[UnmaskedFinding]:
         for analysis in self.analyses:
             yield from analysis.findings_with_fixes if with_fixes else analysis.findings
 
     def publish_finding(self, finding: UnmaskedFinding) -> Finding:
-
         return publish_finding(finding, self.get_masker(finding.document.source))
 
     def list_findings(self, *, with_fixes: bool = True) -> list[Finding]:

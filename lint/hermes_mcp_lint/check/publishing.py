@@ -3,12 +3,12 @@
 import re
 
 from hermes_mcp_lint.core.findings import Finding, Fix, Region, Related, Replacement
-from hermes_mcp_lint.core.text import format_key_path, normalize_name
+from hermes_mcp_lint.core.message import format_key_path
+from hermes_mcp_lint.core.text import normalize_name
 from hermes_mcp_lint.document.source import Source, Span
 from hermes_mcp_lint.engine.merging import UnmaskedFinding
-from hermes_mcp_lint.fix.resolver import ResolvedFix
+from hermes_mcp_lint.engine.resolved_fix import ResolvedFix
 from hermes_mcp_lint.rules.patches import Disposition
-from hermes_mcp_lint.secrets.free_text import QuoteScope, find_quote_scope
 from hermes_mcp_lint.secrets.masker import SecretMasker
 
 _EXCERPT_CONTEXT = 100
@@ -22,34 +22,33 @@ def get_region(source: Source, span: tuple[int, int]) -> Region:
 def publish_finding(finding: UnmaskedFinding, masker: SecretMasker) -> Finding:
     """Mask `finding`. Every output receives its findings from this function."""
     source = finding.document.source
-    scope = find_quote_scope(finding.document, finding.key_path, finding.span)
-    related = (Related(get_region(source, span), masker.mask_message(label, scope)) for span, label in finding.related)
+    related = (Related(get_region(source, span), masker.mask_message(label)) for span, label in finding.related)
     return Finding(
         source.name,
         *get_region(source, finding.span),
         rule=finding.rule,
         severity=finding.severity,
         server=finding.server and masker.mask_name(finding.server),
-        message=masker.mask_message(finding.message, scope),
-        help=masker.mask_message(finding.help, scope),
-        fixes=tuple(_publish_fix(source, masker, fix, scope) for fix in finding.fixes),
+        message=masker.mask_message(finding.message),
+        help=masker.mask_message(finding.help),
+        fixes=tuple(_publish_fix(source, masker, fix) for fix in finding.fixes),
         related=tuple(related),
         excerpt=get_excerpt(source, masker, finding.span),
-        key_path=masker.mask_text(format_key_path(finding.key_path), scope).strip("`"),
+        key_path=format_key_path(finding.key_path).render(masker.mask_value).strip("`"),
     )
 
 
-def _publish_fix(source: Source, masker: SecretMasker, fix: ResolvedFix, scope: QuoteScope | None) -> Fix:
-    edits = sorted(fix.edits) if _has_printable_edits(source, masker, fix, scope) else []
+def _publish_fix(source: Source, masker: SecretMasker, fix: ResolvedFix) -> Fix:
+    edits = sorted(fix.edits) if _has_printable_edits(source, masker, fix) else []
     return Fix(
-        title=masker.mask_message(fix.suggestion.title, scope),
+        title=masker.mask_message(fix.suggestion.title),
         safe=fix.is_safe,
         automatic=fix.suggestion.disposition is not Disposition.MANUAL,
         replacements=tuple(Replacement(get_region(source, edit[:2]), edit.text) for edit in edits),
     )
 
 
-def _has_printable_edits(source: Source, masker: SecretMasker, fix: ResolvedFix, scope: QuoteScope | None) -> bool:
+def _has_printable_edits(source: Source, masker: SecretMasker, fix: ResolvedFix) -> bool:
     """Return False if the new text of `fix` may contain or derive from masked text."""
     new_texts = [edit.text for edit in fix.edits if edit.text.strip()]
     if not new_texts:
@@ -58,9 +57,7 @@ def _has_printable_edits(source: Source, masker: SecretMasker, fix: ResolvedFix,
     masked_text = "\n".join(masker.mask_span(edit.start, edit.end) for edit in fix.edits)
     if masked_text != old_text and not all(_adds_only_variables(text, old_text, masked_text) for text in new_texts):
         return False
-    return all(
-        masker.mask_text(text, scope) == text and not any(masker.find_free_text(text, scope)) for text in new_texts
-    )
+    return all(map(masker.is_printable_source, new_texts))
 
 
 def _adds_only_variables(new_text: str, old_text: str, masked_text: str) -> bool:

@@ -14,7 +14,7 @@ from hermes_mcp_lint.client.errors import ListToolsError, MalformedResponseError
 from hermes_mcp_lint.client.http import HttpTransport
 from hermes_mcp_lint.client.session import Session
 from hermes_mcp_lint.client.stdio import StdioTransport
-from hermes_mcp_lint.core.text import format_key_path
+from hermes_mcp_lint.core.message import Text, build_message, format_key_path
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import is_unresolved
@@ -38,9 +38,10 @@ def check_preconditions(server: Server) -> ConnectionFailure | None:
         cause = "the command matches a malicious pattern, so it was not started"
         return ConnectionFailure(cause, "see `explain suspicious-command`", was_not_tried=True)
     if defect := server.fatal_defect:
-        cause = defect.reason or f"Hermes cannot use {format_key_path(defect.path) if defect.path else 'this entry'}"
+        subject = format_key_path(defect.path) if defect.path else "this entry"
+        reason = defect.reason or build_message("Hermes cannot use ", subject)
         return ConnectionFailure(
-            f"{cause}, so the server was not started", "run `check` for the fix", was_not_tried=True
+            build_message(reason, ", so the server was not started"), "run `check` for the fix", was_not_tried=True
         )
     for path, _, value in server.strings:
         is_origin_unresolved = path == ("url",) and is_unresolved("/".join(value.split("/")[:3]))
@@ -49,7 +50,7 @@ def check_preconditions(server: Server) -> ConnectionFailure | None:
             is_request_unresolved and server.version.resolve_change(changes.UNSET_VARIABLE_FAILS)
         ):
             help_text = "set it in the environment or in the .env file next to the config"
-            return ConnectionFailure(f"a variable in {format_key_path(path)} is not set", help_text)
+            return ConnectionFailure(build_message(t"a variable in {format_key_path(path)} is not set"), help_text)
     return None
 
 
@@ -84,13 +85,12 @@ def describe_failure(session: Session, timeout_seconds: float) -> ConnectionFail
     if not errors:
         stderr_tail = _format_stderr_tail(transport) if isinstance(transport, StdioTransport) else ""
         return ConnectionFailure(
-            f"the connection timed out after {timeout_seconds:g} s{stderr_tail}",
+            build_message(f"the connection timed out after {timeout_seconds:g} s", stderr_tail),
             "check that it is an MCP server, or increase `connect_timeout`",
         )
     prefix = "the server returned an error: " if isinstance(errors[0], mcp.MCPError) else ""
-    return ConnectionFailure(
-        prefix + (str(errors[0]) or type(errors[0]).__name__), "test the server with another MCP client"
-    )
+    detail = str(errors[0]) or type(errors[0]).__name__
+    return ConnectionFailure(build_message(prefix, t"{detail:output}"), "test the server with another MCP client")
 
 
 def _describe_known_error(errors: list[BaseException]) -> ConnectionFailure | None:
@@ -99,16 +99,19 @@ def _describe_known_error(errors: list[BaseException]) -> ConnectionFailure | No
             return ConnectionFailure(error.cause, error.help_text)
         if isinstance(error, pydantic.ValidationError):
             location = ".".join(map(str, error.errors()[0]["loc"]))
-            return ConnectionFailure(f"the response is malformed at `{location}`", "report it to the server's authors")
+            return ConnectionFailure(
+                build_message(t"the response is malformed at `{location:output}`"), "report it to the server's authors"
+            )
         if isinstance(error, mcp.MCPError) and error.code == types.PARSE_ERROR and "validation error" in str(error):
             malformed = MalformedResponseError(str(error))
             return ConnectionFailure(malformed.cause, malformed.help_text)
     return None
 
 
-def _format_stderr_tail(transport: StdioTransport) -> str:
+def _format_stderr_tail(transport: StdioTransport) -> Text:
     lines = transport.stderr_tail.decode(errors="replace").strip().splitlines()
-    return "; end of stderr:\n" + "\n".join(lines[-_MAX_STDERR_LINES:]) if lines else ""
+    tail = "\n".join(lines[-_MAX_STDERR_LINES:])
+    return t"; end of stderr: {tail:output}" if lines else ""
 
 
 def _describe_exit(transport: StdioTransport) -> ConnectionFailure | None:
@@ -117,7 +120,7 @@ def _describe_exit(transport: StdioTransport) -> ConnectionFailure | None:
         return None
     termination = f"exited with status {status}" if status >= 0 else f"was terminated by signal {-status}"
     return ConnectionFailure(
-        f"the process {termination}{_format_stderr_tail(transport)}",
+        build_message("the process ", termination, _format_stderr_tail(transport)),
         "run the command manually; it receives only `env`, PATH, HOME and a few other variables",
     )
 
@@ -174,7 +177,9 @@ def _describe_certificate_error(server: Server, error: ssl.SSLCertVerificationEr
         return ConnectionFailure(
             "the TLS certificate is signed by an unknown CA", f"set {setting} to that CA's certificate"
         )
-    return ConnectionFailure(f"the TLS certificate is not valid: {error.verify_message}", "reissue the certificate")
+    return ConnectionFailure(
+        build_message(t"the TLS certificate is not valid: {error.verify_message:output}"), "reissue the certificate"
+    )
 
 
 def _describe_response(server: Server, response: httpx2.Response) -> ConnectionFailure | None:

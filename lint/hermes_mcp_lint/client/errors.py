@@ -1,5 +1,7 @@
 """The exception for connection failures with a known cause."""
 
+from hermes_mcp_lint.core.message import Text, build_message
+
 MAX_OUTPUT_BYTES = 64 * 1024 * 1024
 """The limit on one connection's total output, after decompression."""
 
@@ -7,9 +9,9 @@ MAX_OUTPUT_BYTES = 64 * 1024 * 1024
 class ListToolsError(Exception):
     """A failure to list tools; `cause` and `help_text` are shown to the user."""
 
-    def __init__(self, cause: str, help_text: str) -> None:
-        super().__init__(cause)
-        self.cause = cause
+    def __init__(self, cause: Text, help_text: str) -> None:
+        self.cause = build_message(cause)
+        super().__init__(str(self.cause))
         self.help_text = help_text
 
 

@@ -3,7 +3,7 @@
 import os
 import re
 import ssl
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing, asynccontextmanager
 from typing import Any
 
@@ -56,7 +56,7 @@ class HttpTransport:
 
     def _create_client(self) -> httpx2.AsyncClient:
         headers = self._build_headers()
-        tls_context = create_tls_context(self.server, self._host.variables)
+        tls_context = create_tls_context(self.server, self._host)
         return httpx2.AsyncClient(
             headers=headers,
             verify=tls_context,
@@ -149,11 +149,11 @@ def read_access_token(server: Server, host: Host) -> str:
     if _read_configured_url(server, host) != server.effective_config["url"]:
         cause = "an OAuth login is required, and the local Hermes config has no server with this name and URL"
         raise ListToolsError(cause, f"add the server to that config, {_LOGIN_HELP}")
-    login = read_login(_get_login_directory(host), server.name)
+    login = read_login(_get_login_directory(host), server.name, host)
     access_token = login.get("access_token")
     if not isinstance(access_token, str) or not re.fullmatch("[!-~]+", access_token):
         raise ListToolsError("an OAuth login is required, and Hermes has no stored token", _LOGIN_HELP)
-    if is_login_expired(login):
+    if is_login_expired(login, host):
         raise ListToolsError("Hermes's stored OAuth token has expired", _LOGIN_HELP)
     return access_token
 
@@ -169,23 +169,23 @@ def _get_login_directory(host: Host) -> str:
 
 def _read_configured_url(server: Server, host: Host) -> object:
     """Return the `url` for `server.name` in the Hermes home's config, expanded with that home's variables."""
-    servers = read_config(home.get_config_path(_get_login_directory(host))).get("mcp_servers")
+    servers = read_config(home.get_config_path(_get_login_directory(host)), host).get("mcp_servers")
     entry = servers.get(server.name) if isinstance(servers, dict) else None
     return Server(server.name, entry, server.version, load_login_host(host).get_variable).expanded.get("url")
 
 
-def create_tls_context(server: Server, variables: Mapping[str, str]) -> ssl.SSLContext:
-    """Return the context for `server`; `variables` supplies SSL_CERT_FILE and SSL_CERT_DIR."""
+def create_tls_context(server: Server, host: Host) -> ssl.SSLContext:
+    """Return the context for `server`; `host` supplies SSL_CERT_FILE and SSL_CERT_DIR."""
     paths = {}
     for file in list_tls_files(server):
-        if defect := find_file_defect(file):
-            raise ListToolsError(f"the {file.role} `{file.raw}` {defect}", "correct the path")
+        if defect := find_file_defect(file, host):
+            raise ListToolsError(t"the {file.role:public} `{file.raw}` {defect:public}", "correct the path")
         paths[file.role] = file.location
     url = httpx2.URL(server.effective_config["url"])
     if url.scheme == "http" and url.port is not None:
         # The SDK follows a redirect to https only between the default ports, so no CA needs to be loaded.
         return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    ca_path = paths.get("CA bundle") or variables.get("SSL_CERT_FILE") or variables.get("SSL_CERT_DIR")
+    ca_path = paths.get("CA bundle") or host.variables.get("SSL_CERT_FILE") or variables.get("SSL_CERT_DIR")
     try:
         context = _load_trust_store(ca_path, verify=server.effective_config.get("ssl_verify") is not False)
         if "certificate" in paths:

@@ -11,6 +11,7 @@ from hermes_mcp_lint.client.error_mapping import check_preconditions, describe_f
 from hermes_mcp_lint.client.http import HttpTransport
 from hermes_mcp_lint.client.session import Session
 from hermes_mcp_lint.client.stdio import StdioTransport
+from hermes_mcp_lint.core.message import Message, Value, build_message
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.host.environment import Host
@@ -59,10 +60,16 @@ def _resolve_transport_mismatch(server: Server, tool_list: ToolList) -> Connecti
 
 
 def _mask_failure(failure: ConnectionFailure, session: Session) -> ConnectionFailure:
-    cause = failure.cause
+    parts = build_message(failure.cause).parts
+    masked_parts = (part if isinstance(part, str) else _mask_value(session, part) for part in parts)
+    return failure._replace(cause=Message(tuple(masked_parts)))
+
+
+def _mask_value(session: Session, value: Value) -> Value:
+    text = value.text
     if isinstance(session.transport, HttpTransport) and session.transport.access_token:
-        cause = cause.replace(session.transport.access_token, "***")
-    return failure._replace(cause=session.redactor.mask_error(cause))
+        text = text.replace(session.transport.access_token, "***")
+    return value._replace(text=session.redactor.mask_error(text))
 
 
 class _ProtocolNegotiator:

@@ -60,7 +60,7 @@ class StdioTransport:
             raise ListToolsError("the `cwd` directory does not exist", "correct the path")
         program = find_program(self.server, self._host)
         if program is None:
-            cause = f"no such command: `{self.server.raw['command']}` was not found or is not executable"
+            cause = t"no such command: `{self.server.raw['command']}` was not found or is not executable"
             raise ListToolsError(cause, "install it, or set `command` to its absolute path")
         return await anyio.open_process(
             [program, *self.server.arguments],

@@ -5,7 +5,7 @@ server. The format spec of an interpolation is its `ValueKind`:
 
     t"`{key:name}` is {value}, but {launcher:public} expects {format_list(choices, ValueKind.PUBLIC)}"
 
-A number is literal text, and a nested template or `Message` is inserted with its own values.
+An integer below 1,000 is literal text. A nested template or `Message` is inserted with its own values.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -15,6 +15,9 @@ from string.templatelib import Template
 from typing import NamedTuple
 
 from hermes_mcp_lint.core.text import FuzzyMatcher
+
+_MAX_LITERAL_INTEGER = 999
+"""A larger integer may be a PIN that YAML has parsed as a number."""
 
 
 class ValueKind(StrEnum):
@@ -83,7 +86,7 @@ def _flatten_texts(texts: Iterable[Text]) -> Iterator[str | Value | Message]:
                 yield item
             elif isinstance(item.value, Template | Message):
                 yield from _flatten_texts([item.value])
-            elif type(item.value) is int and not item.format_spec:
+            elif type(item.value) is int and abs(item.value) <= _MAX_LITERAL_INTEGER and not item.format_spec:
                 yield str(item.value)
             else:
                 yield Value(str(item.value), ValueKind(item.format_spec))

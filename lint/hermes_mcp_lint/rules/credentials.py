@@ -5,10 +5,11 @@ from collections.abc import Iterable
 
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.versions import VersionTracker
-from hermes_mcp_lint.secrets.patterns import is_credential_name
+from hermes_mcp_lint.secrets.patterns import is_credential_name, may_name_a_secret
 
 _GENERIC_WORDS = frozenset("ACCESS API APIKEY AUTH INTEGRATION KEY MCP PAT PERSONAL SEARCH SECRET TOKEN".split())
-_URL_CREDENTIAL = r"(?i)@|[?&][^=&]{0,50}(?:key|token|secret|auth|sig|pass|code|jwt|config|\$\{)"
+_OPAQUE_PARAMETERS = ("code", "config")
+"""Query parameters in which hosting platforms pass a function key or an encoded configuration."""
 
 
 def find_synonym(name: str, candidates: Iterable[str]) -> str | None:
@@ -26,7 +27,8 @@ def _list_vendor_words(name: str) -> list[str]:
 
 def may_contain_credential(url: str) -> bool:
     """Return whether `url` has user information, or a query parameter whose name suggests a credential."""
-    return bool(re.search(_URL_CREDENTIAL, url))
+    names = re.findall(r"[?&]([^=&]*)", url)
+    return "@" in url or any(may_name_a_secret(name) or name in _OPAQUE_PARAMETERS or "${" in name for name in names)
 
 
 def list_secret_sources(deployment: Deployment, version: VersionTracker) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from hermes_mcp_lint.secrets.patterns import is_placeholder, split_name
 from hermes_mcp_lint.secrets.ranges import Range, invert_ranges, shift_ranges
 from hermes_mcp_lint.secrets.roles import Role
 
@@ -10,7 +11,6 @@ KEYWORDS = frozenset(
     "true false yes no on off null none ~ oauth oauth2 bearer basic token header headers authorization name value "
     "type env command args url tools include exclude enabled timeout stdio http https sse streamable-http mcp serve "
     "server start run localhost debug info warning error production development application/json text/event-stream "
-    "curl wget nc ncat socat crontab authorized_keys credits "
     "| |- |+ > >- >+ - -- && || . ..".split()
 )
 _SECRET_KEYWORDS = frozenset("true false null none ~ oauth bearer basic token | |- > >-".split())
@@ -34,6 +34,21 @@ _SCHEME = r"[A-Za-z][a-z+:]{0,20}://|(?i:https?):/{0,2}"
 _WORD = r"""(?:(?!"[,:]["\[{])\S)+"""  # compact JSON is also split between its strings
 _OPENING_PUNCTUATION = "\"'[{“‘\\,:"
 _CLOSING_PUNCTUATION = "\"']},”’\\:"
+_PLACEHOLDER_CANDIDATE = r"""<[A-Za-z _.-]{1,60}>|(?<![^\s"'=\[])[A-Za-z_-]{3,60}+(?![^\s"',\]}])"""
+_PLACEHOLDER_NOUNS = frozenset("token key apikey secret password pat id url host path name username email".split())
+_PLACEHOLDER_WORDS = _PLACEHOLDER_NOUNS | frozenset(
+    "your my the api access personal client here goes insert paste replace with change me this to redacted "
+    "placeholder todo tbd fixme".split()
+)
+
+
+def find_placeholder_ranges(text: str) -> Iterator[Range]:
+    """Yield placeholders such as `<your GITHUB_TOKEN>`. Brackets can also enclose a real secret, so words count."""
+    for match in re.finditer(_PLACEHOLDER_CANDIDATE, text):
+        words = set(split_name(match[0]))
+        max_vendor_word_count = 1 if words & _PLACEHOLDER_NOUNS else 0
+        if len(words - _PLACEHOLDER_WORDS) <= max_vendor_word_count and is_placeholder(match[0]):
+            yield match.span()
 
 
 def find_hidden_ranges(text: str, role: Role, public_words: frozenset[str] = frozenset()) -> list[Range]:
@@ -52,7 +67,7 @@ def find_hidden_ranges(text: str, role: Role, public_words: frozenset[str] = fro
         if word in public_words or (is_json_key and word.isidentifier() and role is not Role.SECRET):
             continue
         word_role = Role.FREE_TEXT if index and role in (Role.COMMAND, Role.URL) else role
-        variable_ranges = shift_ranges(_find_variable_ranges(match[0]), -start)
+        variable_ranges = shift_ranges((item.span() for item in re.finditer(_VARIABLE, match[0])), -start)
         visible_ranges = [*_find_visible_ranges(word, word_role), *variable_ranges]
         hidden_ranges += shift_ranges(invert_ranges(visible_ranges, len(word)), match.start() + start)
     return hidden_ranges
@@ -77,11 +92,6 @@ def _strip_punctuation(word: str) -> Range:
     if word.startswith("}", end) and "${" in word:
         end += 1
     return start, end
-
-
-def _find_variable_ranges(word: str) -> Iterator[Range]:
-    if "$" in word or "%" in word or "{env:" in word:
-        yield from (match.span() for match in re.finditer(_VARIABLE, word))
 
 
 def _find_visible_ranges(word: str, role: Role) -> Iterator[Range]:

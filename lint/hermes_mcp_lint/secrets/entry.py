@@ -4,7 +4,13 @@ import re
 from collections.abc import Iterator
 
 from hermes_mcp_lint.document.nodes import KeyPath
-from hermes_mcp_lint.secrets.patterns import VARIABLE, find_url_passwords, get_literal_value, may_name_a_secret
+from hermes_mcp_lint.secrets.patterns import (
+    VARIABLE,
+    find_url_passwords,
+    get_literal_value,
+    is_variable_setting,
+    may_name_a_secret,
+)
 
 PASSPHRASE_PATH: KeyPath = ("client_cert", 2)
 
@@ -35,5 +41,5 @@ def find_named_secrets(label: str, text: str) -> Iterator[str]:
     """Yield the URL passwords in `text`, and the values whose name (or `label`) suggests a credential."""
     yield from find_url_passwords(text)
     for name, value in [(label, text), *find_assignments(text)]:
-        if name and may_name_a_secret(name) and (literal := get_literal_value(value)):
+        if may_name_a_secret(name) and not is_variable_setting(name, value) and (literal := get_literal_value(value)):
             yield from (part for part in re.split(VARIABLE, literal) if part.strip(" /:"))

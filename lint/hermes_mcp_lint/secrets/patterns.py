@@ -1,7 +1,4 @@
-"""Patterns for credentials, their names and placeholders.
-
-Patterns are compiled on first use, after substring checks, to keep start-up time low.
-"""
+"""Patterns for credentials, their names and placeholders."""
 
 import re
 from collections.abc import Iterator
@@ -13,12 +10,12 @@ _CREDENTIAL_SUFFIXES = tuple(
 )
 _CREDENTIAL_WORDS = {"key", "pass", "pw", "pwd", "pat", "auth", "jwt", "bearer", "sig", "pin"}
 _SENSITIVE_WORDS = {"keys", "tokens", "secrets", "creds", "session", "signature", "dsn", "otp", "salt", "webhook"}
-_ANY_SECRET_WORD = "|".join([*_CREDENTIAL_SUFFIXES, *_CREDENTIAL_WORDS, *_SENSITIVE_WORDS])
 _MIN_TOKEN_LENGTH = 16
 _MIN_DIGIT_TRANSITIONS = 3
 _UUID_HYPHEN_COUNT = 4
 _MAX_PLAIN_WORD_LENGTH = 10
 _METADATA_SUFFIXES = {"file", "path", "dir", "name", "type", "mode", "method", "endpoint", "timeout", "port", "var"}
+_VARIABLE_SUFFIXES = {"env", "var", "envvar", "variable"}
 _IDENTIFIER_KEY_QUALIFIERS = frozenset(
     "partition sort range row foreign cache routing idempotency project issue object group lookup index".split()
 )
@@ -50,9 +47,6 @@ _UUID = r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 SCHEME = r"(?i:(?:Bearer|Basic|Token) +)"
 VARIABLE = r"\$?\$\{[\w:./ ]{1,100}\}|\$[A-Z][A-Z_]{2,}\b|%[A-Z_]{3,}%"
 
-_PLACEHOLDER_HINTS = (
-    "*** < ... … • xxx your here change replace redacted todo placeholder /path/to {{ tbd fixme".split()
-)
 _PLACEHOLDER = r"""(?ix)
     (?:^|[\s=:_-])(?:\*{3,}|•{3,}|x{4,}|(?<![\d:])xxx)(?:$|[@&\s_-])
   | (?:^|[\s=:/@_-])<[a-z][\w .-]{0,60}>(?:$|[\s/@:&.])(?![^<]{0,200}</)
@@ -66,13 +60,13 @@ _PLACEHOLDER = r"""(?ix)
 
 
 @lru_cache(maxsize=4096)
-def _split_name(name: str) -> list[str]:
+def split_name(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)] or [""]
 
 
 def is_credential_name(name: str) -> bool:
     """Return True for a `name` like `GITHUB_TOKEN`, but not `TOKEN_PATH`, `SORT_KEY` or `PUBLIC_KEY`."""
-    words = _split_name(name)
+    words = split_name(name)
     if "public" in words or "publishable" in words or words[0] in ("no", "use", "skip", "disable", "enable"):
         return False
     if len(words) > 1 and words[-1] == "key" and words[-2] in _IDENTIFIER_KEY_QUALIFIERS:
@@ -80,22 +74,25 @@ def is_credential_name(name: str) -> bool:
     return words[-1] in _CREDENTIAL_WORDS or words[-1].endswith(_CREDENTIAL_SUFFIXES)
 
 
-def has_secret_word(text: str) -> bool:
-    """Return False if no substring of `text` can satisfy `may_name_a_secret`."""
-    return bool(re.search(_ANY_SECRET_WORD, text.lower()))
-
-
 @lru_cache(maxsize=4096)
 def may_name_a_secret(name: str) -> bool:
     """Test `name` for masking, which accepts more false positives than `is_credential_name`."""
-    if not has_secret_word(name):
-        return False
-    words = _split_name(name)
+    words = split_name(name)
     if words[-1] in _METADATA_SUFFIXES or "max" in words:
         return False
     return any(
         word in _CREDENTIAL_WORDS or word in _SENSITIVE_WORDS or word.endswith(_CREDENTIAL_SUFFIXES) for word in words
     )
+
+
+def is_variable_name(text: str) -> bool:
+    """Return whether `text` has the form of `GITHUB_TOKEN`."""
+    return bool(re.fullmatch(r"[A-Z][A-Z\d]{0,15}(?:_[A-Z]{1,15}\d?){1,8}", text)) and not looks_random(text)
+
+
+def is_variable_setting(name: str, value: str) -> bool:
+    """Return whether `name` selects a variable by `value`, as in `key_env: GITHUB_TOKEN`."""
+    return is_variable_name(value) and split_name(name)[-1] in _VARIABLE_SUFFIXES
 
 
 def get_literal_value(value: str) -> str:
@@ -120,14 +117,8 @@ def looks_random(word: str) -> bool:
     return word.count("-") >= _UUID_HYPHEN_COUNT and bool(re.search(_UUID, word))
 
 
-def has_long_word(text: str) -> bool:
-    """Return whether `text` has a run of non-space characters that is long enough for a generated token."""
-    return len(text) >= _MIN_TOKEN_LENGTH and max(map(len, text.split()), default=0) >= _MIN_TOKEN_LENGTH
-
-
 def find_vendor_tokens(text: str) -> Iterator[re.Match[str]]:
-    if has_long_word(text) and any(prefix in text for prefix in _VENDOR_PREFIXES):
-        yield from (match for match in re.finditer(_VENDOR_TOKEN, text) if not _is_phrase(match[1]))
+    return (match for match in re.finditer(_VENDOR_TOKEN, text) if not _is_phrase(match[1]))
 
 
 def _is_phrase(body: str) -> bool:
@@ -148,7 +139,4 @@ def is_distinctive(secret: str) -> bool:
 
 def is_placeholder(text: str) -> bool:
     """Return whether `text` contains a placeholder such as `***` or `<your-token>`."""
-    lowered = text.lower()
-    if not any(hint in lowered for hint in _PLACEHOLDER_HINTS):
-        return False
     return bool(re.search(_PLACEHOLDER, re.sub(VARIABLE, "v", text[:2000].strip())))

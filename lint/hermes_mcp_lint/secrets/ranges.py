@@ -7,9 +7,8 @@ from collections.abc import Iterable, Iterator
 type Range = tuple[int, int]
 """Start offset and exclusive end offset."""
 
-MIN_LITERAL_LENGTH = 4
+_MIN_LITERAL_LENGTH = 4
 _MAX_CHUNK_LENGTH = 64
-_MAX_PREFIXES_FOR_FIND = 32
 
 
 class LiteralMatcher:
@@ -24,29 +23,19 @@ class LiteralMatcher:
         }
         self._lengths_by_prefix: dict[str, set[int]] = defaultdict(set)
         for chunk in self._chunks:
-            if len(chunk) >= MIN_LITERAL_LENGTH:
-                self._lengths_by_prefix[chunk[:MIN_LITERAL_LENGTH]].add(len(chunk))
+            if len(chunk) >= _MIN_LITERAL_LENGTH:
+                self._lengths_by_prefix[chunk[:_MIN_LITERAL_LENGTH]].add(len(chunk))
 
     def find_ranges(self, text: str) -> Iterator[Range]:
         if not self._lengths_by_prefix:
             return
-        offsets: Iterable[int] = range(len(text))
-        if len(self._lengths_by_prefix) < _MAX_PREFIXES_FOR_FIND:  # `str.find` is faster than a Python loop
-            offsets = [offset for prefix in self._lengths_by_prefix for offset in _find_offsets(text, prefix)]
-        for offset in offsets:
-            for length in self._lengths_by_prefix.get(text[offset : offset + MIN_LITERAL_LENGTH], ()):
+        for offset in range(len(text)):
+            for length in self._lengths_by_prefix.get(text[offset : offset + _MIN_LITERAL_LENGTH], ()):
                 if text[offset : offset + length] in self._chunks:
                     yield offset, min(offset + length, len(text))
 
     def mask_matches(self, text: str) -> str:
         return mask_ranges(text, self.find_ranges(text))
-
-
-def _find_offsets(text: str, substring: str) -> Iterator[int]:
-    offset = text.find(substring)
-    while offset >= 0:
-        yield offset
-        offset = text.find(substring, offset + 1)
 
 
 def shift_ranges(ranges: Iterable[Range], offset: int) -> Iterator[Range]:
@@ -60,6 +49,11 @@ def invert_ranges(ranges: Iterable[Range], length: int) -> Iterator[Range]:
         if start > offset:
             yield offset, start
         offset = max(offset, end)
+
+
+def subtract_ranges(ranges: Iterable[Range], excluded: Iterable[Range], length: int) -> Iterator[Range]:
+    """Yield the parts of `0..length` that `ranges` covers and `excluded` does not."""
+    return invert_ranges([*invert_ranges(ranges, length), *excluded], length)
 
 
 def mask_ranges(text: str, ranges: Iterable[Range], *, keep_length: bool = False) -> str:

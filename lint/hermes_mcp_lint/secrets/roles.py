@@ -1,9 +1,10 @@
 """Classifies each key and value of a document by position. The role decides how much of it is printed."""
 
 from enum import IntEnum, auto
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from hermes_mcp_lint.secrets.patterns import may_name_a_secret
+from hermes_mcp_lint.hermes.schema import get_server_schema
+from hermes_mcp_lint.secrets.patterns import is_variable_setting, may_name_a_secret
 
 
 class Role(IntEnum):
@@ -28,11 +29,7 @@ class Role(IntEnum):
     """A value whose key or flag names a credential."""
 
 
-_SETTING_KEYS = frozenset(
-    "cwd transport type ssl_verify client_cert enabled disabled timeout connect_timeout keepalive_interval lazy "
-    "trust protocol skip_preflight strict_redirect_headers supports_parallel_tool_calls idle_timeout_seconds "
-    "max_lifetime_seconds max_rpm max_tokens_cap max_tool_rounds model allowed_models log_level name".split()
-)
+_FREE_TEXT_KEYS = frozenset({"auth", "client_key", "description"})
 _SERVER_KEY_ROLES = {
     "command": Role.COMMAND,
     "args": Role.ARGUMENT,
@@ -44,7 +41,7 @@ _SECTION_KEY_ROLES = {"args": Role.ARGUMENT, "env": Role.PAIRS, "headers": Role.
 _OPTION_SECTIONS = ("sampling", "elicitation", "lifecycle")
 _TOOL_LIST_SUFFIXES = ("tools", "toolset", "toolsets")
 _TOOL_LIST_KEYS = frozenset(
-    "include includes included includeds exclude excludes excluded excludeds allow allowed deny "
+    "include includes included exclude excludes excluded allow allowed deny "
     "allowlist denylist blocklist whitelist blacklist".split()
 )
 _VALUE_ROLES = frozenset({Role.COMMAND, Role.URL, Role.ARGUMENT, Role.FREE_TEXT, Role.SECRET})
@@ -71,7 +68,7 @@ def get_child_role(parent_role: Role, key: str) -> Role:
 
 
 def _get_setting_role(parent_role: Role, key: str) -> Role:
-    if key in _SETTING_KEYS or (parent_role is Role.JOB and key == "id"):
+    if key in _get_setting_keys() or (parent_role is Role.JOB and key == "id"):
         return Role.NAME
     if parent_role is Role.TOOLS:
         return Role.TOOLS
@@ -80,13 +77,25 @@ def _get_setting_role(parent_role: Role, key: str) -> Role:
     return Role.OPTIONS if key in _OPTION_SECTIONS else Role.PAIRS
 
 
+@cache
+def _get_setting_keys() -> set[str]:
+    """Return the keys whose values are printed: `name`, and the schema's keys that hold no mapping or free text."""
+    properties = dict(get_server_schema()["properties"])
+    for section in _OPTION_SECTIONS:
+        properties |= properties[section]["properties"]
+    keys = {key for key, schema in properties.items() if "object" not in schema.get("type", "")}
+    return {"name", *keys} - _FREE_TEXT_KEYS - _SERVER_KEY_ROLES.keys()
+
+
 def get_key_role(parent_role: Role) -> Role:
     """A mapping in place of a free-text value may be a password that contains YAML syntax."""
     return Role.FREE_TEXT if parent_role in _VALUE_ROLES else Role.NAME
 
 
-def get_scalar_role(role: Role, label: str, *, is_list_item: bool) -> Role:
-    """Return the role of a scalar in a position of `role` whose key or flag is `label`."""
+def get_scalar_role(role: Role, label: str, text: str, *, is_list_item: bool) -> Role:
+    """Return the role of the scalar `text` in a position of `role` whose key or flag is `label`."""
+    if is_variable_setting(label, text):
+        return Role.NAME
     if label and may_name_a_secret(label):
         return Role.SECRET
     if role is Role.TOOLS and (is_list_item or label == "tools"):

@@ -8,8 +8,7 @@ from hermes_mcp_lint.secrets.patterns import (
     VARIABLE,
     find_vendor_tokens,
     get_literal_value,
-    has_long_word,
-    has_secret_word,
+    is_variable_setting,
     looks_random,
     may_name_a_secret,
 )
@@ -27,42 +26,36 @@ _FLAG = rf"""(?x)(?<![\w-])(--?[a-z][\w-]{{1,60}}) (?:\\?["'])?
 _PASSPHRASE = r"""(?x)client_cert["']?\s*:\s*
     (?: ["']?\[ [^,\]]{0,500} , [^,\]]{0,500} , \s* | (?:-[ \t].{0,500}+\n\s*){2} -[ \t]+ ) (.+)"""
 _AUTHORIZATION_VALUE = rf"""\b{SCHEME}(?!token|header|auth)([\w.~+/=-]{{6,}})"""
-_PATTERNS_WITH_SUBSTRINGS = (
-    (_PASSPHRASE, "client_cert"),
-    (r"""://([^\s/:@"']{12,300})@""", "@"),
-    (r"""(?<![^\s"'])[\w.-]{1,100}:([^\s/@"']{1,300})@\w""", "@"),  # user info in a URL without a scheme
-    (r"""\$\{\w{1,100}:?[-=]([^}\n]{1,300})\}""", "${"),  # the default in ${VAR:-default}
-    (r"""PRIVATE\ KEY-----((?:[^-]|-(?!----))+)""", "PRIVATE KEY"),
+_VALUE_PATTERNS = (
+    _AUTHORIZATION_VALUE,
+    _PASSPHRASE,
+    r"""://([^\s/:@"']{12,300})@""",
+    r"""(?<![^\s"'])[\w.-]{1,100}:([^\s/@"']{1,300})@\w""",  # user info in a URL without a scheme
+    r"""\$\{\w{1,100}:?[-=]([^}\n]{1,300})\}""",  # the default in ${VAR:-default}
+    r"""PRIVATE\ KEY-----((?:[^-]|-(?!----))+)""",
 )
-"""Each pattern with a substring of all its matches. Text without the substring skips compilation and search."""
 
 
 def find_secret_ranges(text: str) -> Iterator[Range]:
     for start, end in _find_value_ranges(text):
         yield from _find_literal_ranges(text, start, end)
     yield from (match.span() for match in find_vendor_tokens(text))
-    if "@" in text:
-        yield from (match.span(1) for match in re.finditer(_URL_PASSWORD, text) if get_literal_value(match[1]))
-    if has_long_word(text):
-        yield from (match.span() for match in re.finditer(r"[\w+-]{16,}", text) if looks_random(match[0]))
+    yield from (match.span(1) for match in re.finditer(_URL_PASSWORD, text) if get_literal_value(match[1]))
+    yield from find_random_ranges(text)
+
+
+def find_random_ranges(text: str) -> Iterator[Range]:
+    yield from (match.span() for match in re.finditer(r"[\w+-]{16,}", text) if looks_random(match[0]))
 
 
 def _find_value_ranges(text: str) -> Iterator[Range]:
-    if has_secret_word(text):
-        yield from _find_named_ranges(text)
-    lowercase_text = text.lower()
-    if "bearer " in lowercase_text or "basic " in lowercase_text or "token " in lowercase_text:
-        yield from (match.span(1) for match in re.finditer(_AUTHORIZATION_VALUE, text))
-    for pattern, substring in _PATTERNS_WITH_SUBSTRINGS:
-        if substring in text:
-            yield from (match.span(1) for match in re.finditer(pattern, text))
-
-
-def _find_named_ranges(text: str) -> Iterator[Range]:
-    if ":" in text or "=" in text or "：" in text:
-        yield from _find_assigned_ranges(text)
-    for pattern in (_FLAG, _PAIR_WITHOUT_SEPARATOR) if "-" in text else (_PAIR_WITHOUT_SEPARATOR,):
-        yield from (match.span(2) for match in re.finditer(pattern, text) if may_name_a_secret(match[1]))
+    yield from _find_assigned_ranges(text)
+    for pattern in _VALUE_PATTERNS:
+        yield from (match.span(1) for match in re.finditer(pattern, text))
+    for pattern in (_FLAG, _PAIR_WITHOUT_SEPARATOR):
+        for match in re.finditer(pattern, text):
+            if may_name_a_secret(match[1]) and not is_variable_setting(match[1], match[2].strip("\"' ]")):
+                yield match.span(2)
 
 
 def _find_assigned_ranges(text: str) -> Iterator[Range]:
@@ -71,7 +64,8 @@ def _find_assigned_ranges(text: str) -> Iterator[Range]:
         if match.start() >= scanned_offset and may_name_a_secret(match[1]) and match[1] != "client_key":
             start, end = _get_value_range(text, match)
             scanned_offset = end
-            yield start, end
+            if not is_variable_setting(match[1], text[start:end].partition(" #")[0].strip("\"' ,]")):
+                yield start, end
 
 
 def _get_value_range(text: str, name: re.Match[str]) -> Range:

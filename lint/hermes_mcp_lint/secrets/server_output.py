@@ -4,18 +4,20 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from hermes_mcp_lint.core.message import Value, ValueKind
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import CONTEXT_NAMES, REFERENCE, parse_variable_name
 from hermes_mcp_lint.secrets.allowlist import KEYWORDS
 from hermes_mcp_lint.secrets.entry import find_named_secrets, get_value_label
 from hermes_mcp_lint.secrets.masker import SecretMasker
 from hermes_mcp_lint.secrets.patterns import is_distinctive, looks_random, may_name_a_secret
-from hermes_mcp_lint.secrets.ranges import LiteralMatcher
+from hermes_mcp_lint.secrets.ranges import LiteralMatcher, mask_ranges
 from hermes_mcp_lint.secrets.value_forms import NamedValue, decompose_values, encode_values
 
 _MAX_ERROR_LENGTH = 400
 _ERROR_HEAD_LENGTH = 100
 _MIN_VALUE_LENGTH = 8
+_ORDINARY_WORD = r"(?!.*[^aeiouy-]{5})[a-z]{1,14}(?:-[a-z]{1,14})?"
 
 
 class Redactor:
@@ -37,17 +39,19 @@ class Redactor:
             self._entry_values.add((get_value_label(path, previous_item), value))
             if path[0] in ("env", "headers") and _may_be_secret(value):
                 self._inline_values.add(value)
-            self._inline_values.update(value[start:end] for start, end in masker.find_free_text(value))
+            if path[0] != "args" or not _is_ordinary_argument(value, previous_item):
+                self._inline_values.update(masker.index.find_hidden_words(value))
 
     def mask_tool_text(self, text: str) -> str:
-        """Mask a tool name or description."""
+        """Mask a tool name or description, also if masking is disabled, because snapshots store them."""
         matcher = self._name_matcher if re.fullmatch(r"[\w.-]+", text) else self._description_matcher
-        return self._masker.mask_known_secrets(matcher.mask_matches(text))
+        masked_text = matcher.mask_matches(text)
+        return mask_ranges(masked_text, self._masker.index.find_known_secrets(masked_text))
 
     def mask_error(self, text: str) -> str:
         """Return `text` as one line. Truncation follows masking, so that it cannot split a secret."""
-        masked_text = self._error_matcher.mask_matches(text)
-        line = " ".join(self._masker.mask_text(masked_text).split())
+        masked_text = self._error_matcher.mask_matches(text) if self._masker.is_enabled else text
+        line = " ".join(self._masker.mask_value(Value(masked_text, ValueKind.OUTPUT)).split())
         if len(line) <= _MAX_ERROR_LENGTH:
             return line
         return f"{line[:_ERROR_HEAD_LENGTH]} ... {line[_ERROR_HEAD_LENGTH - _MAX_ERROR_LENGTH :]}"
@@ -90,6 +94,11 @@ def _find_variables(server: Server) -> Iterator[NamedValue]:
             name = parse_variable_name(reference, server.version)
             if name and name not in CONTEXT_NAMES and name != "HOME" and (value := server.lookup(name)):
                 yield name, value
+
+
+def _is_ordinary_argument(argument: str, previous_item: object) -> bool:
+    """Accept a lowercase word such as a subcommand, unless it follows a short flag, as the password in `-p word`."""
+    return bool(re.fullmatch(_ORDINARY_WORD, argument)) and not re.fullmatch("-[A-Za-z]", str(previous_item))
 
 
 def _may_be_secret(value: str) -> bool:

@@ -8,7 +8,6 @@ from functools import cached_property
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.source import Source, Span
 from hermes_mcp_lint.secrets.allowlist import find_hidden_ranges
-from hermes_mcp_lint.secrets.field_index import FieldIndex
 from hermes_mcp_lint.secrets.fields import Field
 from hermes_mcp_lint.secrets.ranges import Range, shift_ranges
 from hermes_mcp_lint.secrets.unparsed import find_unparsed_ranges
@@ -22,12 +21,20 @@ _STANDARD_TAGS = frozenset("!str !int !float !bool !null !map !seq !set !binary"
 
 
 class LineScanner:
-    """Applies the allowlist to the lines of `source`, which contains `documents`."""
+    """Applies the allowlist to the lines of `source`, using the fields of the documents that it contains."""
 
-    def __init__(self, source: Source, documents: list[Document]) -> None:
+    def __init__(self, source: Source, fields_by_document: dict[Document, list[Field]]) -> None:
+        documents = [document for document in fields_by_document if document.source is source]
+        fields = [field for document in documents for field in fields_by_document[document]]
+        # An aliased `client_cert` list yields its passphrase a second time, with a label and the stricter role.
+        fields_by_offset = {
+            field.node.start: field
+            for field in sorted(fields, key=lambda field: bool(field.label))
+            if not field.node.is_alias and field.node.start < field.node.end
+        }
         self._source = source
-        self._parsed_spans = sorted((doc.base, doc.base + len(doc.text)) for doc in documents if doc.root)
-        self._field_index = FieldIndex(source, documents)
+        self._parsed_spans = sorted((document.base, document.base + len(document.text)) for document in documents)
+        self._fields = [fields_by_offset[offset] for offset in sorted(fields_by_offset)]
         self._ranges_by_offset: dict[int, list[Range]] = {}
 
     def find_ranges(self, line: Span) -> Iterator[Range]:
@@ -46,7 +53,9 @@ class LineScanner:
 
     def _find_parsed_ranges(self, line: Span) -> Iterator[Range]:
         offset = line.start
-        for field in self._field_index.find_fields(line):
+        first_index = bisect_right(self._fields, line.start, key=lambda field: field.node.end)
+        end_index = bisect_left(self._fields, line.end, key=lambda field: field.node.start)
+        for field in self._fields[first_index:end_index]:
             yield from self._find_ranges_between_scalars(offset, field.node.start)
             ranges = self._get_field_ranges(field)
             first_range = bisect_right(ranges, line.start, key=lambda span: span[1])

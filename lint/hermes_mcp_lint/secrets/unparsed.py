@@ -32,7 +32,7 @@ def find_unparsed_ranges(line: str, preceding_lines: list[str]) -> Iterator[Rang
     elif role is not Role.ARGUMENT:
         role = Role.FREE_TEXT
     value, separator, comment = line[offset:].partition(" #")
-    role = get_scalar_role(role, label, is_list_item=is_list_item)
+    role = get_scalar_role(role, label, value.strip("\"' "), is_list_item=is_list_item)
     yield from shift_ranges(_find_value_ranges(value, role, label), offset)
     if separator:
         yield len(line) - len(comment), len(line)

@@ -4,6 +4,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
+from hermes_mcp_lint.core.message import Message
 from hermes_mcp_lint.core.text import FuzzyMatcher
 from hermes_mcp_lint.hermes.filters import ToolNameIndex
 from hermes_mcp_lint.tool_lists.identity import Identity, LegacyIdentity
@@ -63,7 +64,7 @@ class ToolList:
 class ConnectionFailure(NamedTuple):
     """The reason why a server returned no tool list."""
 
-    cause: str
+    cause: str | Message
     help: str
     was_not_tried: bool = False
 

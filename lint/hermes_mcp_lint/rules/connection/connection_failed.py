@@ -1,3 +1,4 @@
+from hermes_mcp_lint.core.message import build_message
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes import changes
@@ -22,7 +23,7 @@ def _describe_failure(server: Server, failure: ConnectionFailure) -> Problem:
         path = ("command",)
     elif failure.was_not_tried and server.fatal_defect:
         path = server.fatal_defect.path
-    cause = f"the server's tools could not be checked: {failure.cause}"
+    cause = build_message("the server's tools could not be checked: ", failure.cause)
     return Problem(path, cause=cause, help=failure.help, on_key=True)
 
 
@@ -44,7 +45,7 @@ def _check_compatibility(server: Server, tool_list: ToolList) -> Problems:
     elif tool_list.handshake_rejection is HandshakeRejection.UNRECOGNIZED:
         yield Problem(
             (),
-            cause=f"{cause} and returns an `initialize` error that Hermes does not recognize",
+            cause=t"{cause:public} and returns an `initialize` error that Hermes does not recognize",
             consequence="Hermes does not select that protocol",
             help="add `protocol: stateless`",
             severity="warning",

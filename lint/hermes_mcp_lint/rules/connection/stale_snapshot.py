@@ -1,3 +1,4 @@
+from hermes_mcp_lint.core.message import join_texts
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
@@ -12,9 +13,10 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
     changed_keys = list_changed_keys(saved_list, server) or _list_keys_changed_since_revision(server, deployment)
     present_keys = [key for key in changed_keys if key in server.raw]
     key = present_keys[0] if present_keys else "url" if server.is_http else "command"
+    key_list = join_texts(" or ", (t"`{name:name}`" for name in changed_keys))
     yield Problem(
         (key,),
-        cause=" or ".join(f"`{name}`" for name in changed_keys) + " changed after the snapshot",
+        cause=t"{key_list} changed after the snapshot",
         consequence="the saved tool list is not used",
         help="run `hermes-mcp-lint snapshot`",
         severity="warning",

@@ -1,5 +1,5 @@
 from hermes_mcp_lint.core.findings import Severity
-from hermes_mcp_lint.core.text import format_list
+from hermes_mcp_lint.core.message import Text, build_message, format_list
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
@@ -23,7 +23,7 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
         if name in saved_list.tools and name in exposed_names
     ]
     exposure = "not matched by `exclude`" if server.filter.mode == "exclude" else "exposed to the model"
-    yield from _report_tools(added_exposed, f"added since the snapshot and {exposure}:", "warning")
+    yield from _report_tools(added_exposed, t"added since the snapshot and {exposure:public}:", "warning")
     yield from _compare_definitions(exposed_pairs)
     yield from _report_tools(added_filtered, "added since the snapshot, but filtered out:", "info")
     yield from _report_tools(removed_names, "removed since the snapshot:", "info")
@@ -41,11 +41,11 @@ def _compare_definitions(pairs: list[tuple[Tool, Tool]]) -> Problems:
     yield from _report_tools(changed_schema, "the parameters changed for the exposed", "info")
 
 
-def _report_tools(names: list[str], summary: str, severity: Severity) -> Problems:
+def _report_tools(names: list[str], summary: Text, severity: Severity) -> Problems:
     if names:
         yield Problem(
             (),
-            cause=f"{summary} {format_list(names, max_count=_MAX_NAMES_SHOWN)}",
+            cause=build_message(summary, " ", format_list(names, max_count=_MAX_NAMES_SHOWN)),
             help="run `hermes-mcp-lint snapshot` and review the change to the lock file",
             severity=severity,
             on_key=True,

@@ -1,4 +1,4 @@
-"""The manual fix that replaces an inline secret with a variable reference."""
+"""Reports secrets in plain text, and suggests a variable reference for each."""
 
 import re
 from collections import Counter
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from hermes_mcp_lint.core.findings import Severity
-from hermes_mcp_lint.core.text import format_key_path
+from hermes_mcp_lint.core.message import Text, format_key_path
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath, Scalar, walk_nodes
 from hermes_mcp_lint.document.source import Span
@@ -19,60 +19,6 @@ from hermes_mcp_lint.secrets import patterns
 from hermes_mcp_lint.secrets.entry import find_assignments, get_value_label
 
 _MAX_LABEL_LENGTH = 60
-
-
-class SecretFixBuilder:
-    """Suggests the fixes of one server, each with a variable name that the config does not use yet."""
-
-    def __init__(self, server: Server, deployment: Deployment) -> None:
-        self._server = server
-        self._deployment = deployment
-        self._allocation_counts: Counter[str] = Counter()
-
-    def suggest_fixes(self, path: KeyPath, text: str, credentials: list[tuple[str, str]]) -> tuple[SuggestedFix, ...]:
-        """Replace the secret in `text`, the value at `path`. With several secrets, replace the whole value.
-
-        `credentials` holds the name and the value of each secret.
-        """
-        secret = max((value for _, value in credentials), key=len, default=text)
-        is_only_secret = text.count(secret) == 1 and all(value in secret for _, value in credentials)
-        if not is_only_secret or "PRIVATE KEY-----" in text:
-            secret = text
-        if is_unresolved(secret):
-            return ()
-        name = self._allocate_name(path, credentials[0][0] if credentials else "key")
-        subject = "value" if secret == text else "secret"
-        title = f"Replace the {subject} with `${{{name}}}` (first store it in .env)"
-        return (suggest_manual_fix(title, SetValue(path, text.replace(secret, f"${{{name}}}"))),)
-
-    def _allocate_name(self, path: KeyPath, label: str) -> str:
-        word_counts = _count_words(self._deployment.document.text)
-        if len(label) > _MAX_LABEL_LENGTH or any(patterns.find_vendor_tokens(label)):
-            label = "token"
-        if path == ("env", label) and word_counts[label] == 1 and self._server.lookup(label) is None:
-            return label
-        base_name = _format_variable_name(label)
-        if not base_name.startswith(_format_variable_name(str(self._server.name)) + "_"):
-            base_name = _format_variable_name(f"{self._server.name}_{label}")
-        while True:
-            self._allocation_counts[base_name] += 1
-            count = self._allocation_counts[base_name]
-            name = base_name if count == 1 else f"{base_name}_{count}"
-            if name not in word_counts and self._server.lookup(name) is None:
-                return name
-
-
-def _format_variable_name(text: str) -> str:
-    name = "_".join(re.findall(r"[A-Z0-9]+", text.upper()))
-    return name if name[:1].isalpha() else f"MCP_{name}"
-
-
-@lru_cache(maxsize=1)
-def _count_words(text: str) -> Counter[str]:
-    """Count the words of `text` that have the form of a variable name."""
-    return Counter(re.findall(r"\b[A-Z_][A-Z0-9_]*+\b", text))
-
-
 _MIN_SECRET_LENGTH = 4
 _MIN_TOKEN_LENGTH = 24
 _MIN_TOKEN_LENGTH_WITH_DIGIT = 12
@@ -84,17 +30,17 @@ _DUMMY_VALUE = r"""(?x) (?i:(?:my|the|db)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|t
 
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
-    fix_builder = None
+    fix_builder = SecretFixBuilder(server, deployment)
     for key, value in server.raw.items():
         if key in _IGNORED_KEYS:
             continue
         for path, text, _ in iterate_strings((key,), value, value):
             previous_item = value[path[1] - 1] if isinstance(value, list) and path[1] else None
+            if _is_container_secret_name(server, path, text, previous_item):
+                continue
             severity = _get_severity(path, text, previous_item, is_example=deployment.is_example)
             if not severity or (path, severity) == (("auth",), "info"):  # a plain word in `auth` is a method name
                 continue
-
-            fix_builder = fix_builder or SecretFixBuilder(server, deployment)
             secrets = _list_credentials(path, text, previous_item)
             secrets += [("token", match[1]) for match in patterns.find_vendor_tokens(text)]
             fixes = fix_builder.suggest_fixes(path, text, secrets)
@@ -115,17 +61,27 @@ def check_shadowed_values(deployment: Deployment, version: VersionTracker) -> Pr
             severity = _get_severity(path, node.text, previous_item, is_example=deployment.is_example)
             previous_item = node.text
             if severity == "warning" and not any(key in _IGNORED_KEYS for key in path[2:3]):
-                subject = f"the overridden {format_key_path(path[2:] or path)}"
+                subject = t"the overridden {format_key_path(path[2:] or path)}"
                 yield _build_problem(path, subject, severity, span=Span(node.start, node.end))
 
 
+def _is_container_secret_name(server: Server, path: KeyPath, text: str, previous_item: object) -> bool:
+    """Return whether `text` is the value of a container engine's `--secret`, which names a stored secret."""
+    if path[0] != "args" or not (previous_item == "--secret" or text.startswith("--secret=")):
+        return False
+    launch = server.launch
+    return bool(launch and launch.container) and any(
+        option.name == "--secret" and option.value and option.value.index == path[1] for option in launch.options
+    )
+
+
 def _build_problem(
-    path: KeyPath, subject: str, severity: Severity, *, span: Span | None = None, fixes: tuple[SuggestedFix, ...] = ()
+    path: KeyPath, subject: Text, severity: Severity, *, span: Span | None = None, fixes: tuple[SuggestedFix, ...] = ()
 ) -> Problem:
     verb = "may hold" if severity == "info" else "holds"
     return Problem(
         path,
-        cause=f"{subject} {verb} a secret in plain text, which the agent, backups and git can all read",
+        cause=t"{subject} {verb:public} a secret in plain text, which the agent, backups and git can all read",
         help="move it to the .env beside the config and refer to it as `${NAME}`; if it was shared, revoke it",
         severity=severity,
         span=span,
@@ -195,6 +151,58 @@ def _is_probable_secret(name: str, value: str) -> bool:
         return True
     min_length = _MIN_TOKEN_LENGTH_WITH_DIGIT if any(map(str.isdigit, value)) else _MIN_TOKEN_LENGTH
     return " " not in value and len(value) >= min_length
+
+
+class SecretFixBuilder:
+    """Suggests the fixes of one server, each with a variable name that the config does not use yet."""
+
+    def __init__(self, server: Server, deployment: Deployment) -> None:
+        self._server = server
+        self._deployment = deployment
+        self._allocation_counts: Counter[str] = Counter()
+
+    def suggest_fixes(self, path: KeyPath, text: str, credentials: list[tuple[str, str]]) -> tuple[SuggestedFix, ...]:
+        """Replace the secret in `text`, the value at `path`. With several secrets, replace the whole value.
+
+        `credentials` holds the name and the value of each secret.
+        """
+        secret = max((value for _, value in credentials), key=len, default=text)
+        is_only_secret = text.count(secret) == 1 and all(value in secret for _, value in credentials)
+        if not is_only_secret or "PRIVATE KEY-----" in text:
+            secret = text
+        if is_unresolved(secret):
+            return ()
+        name = self._allocate_name(path, credentials[0][0] if credentials else "key")
+        subject = "value" if secret == text else "secret"
+        title = t"Replace the {subject:public} with `${{{name:name}}}` (first store it in .env)"
+        return (suggest_manual_fix(title, SetValue(path, text.replace(secret, f"${{{name}}}"))),)
+
+    def _allocate_name(self, path: KeyPath, label: str) -> str:
+        word_counts = _count_words(self._deployment.document.text)
+        if len(label) > _MAX_LABEL_LENGTH or any(patterns.find_vendor_tokens(label)):
+            label = "token"
+        if path == ("env", label) and word_counts[label] == 1 and self._server.lookup(label) is None:
+            return label
+        base_name = _format_variable_name(label)
+        if not base_name.startswith(_format_variable_name(str(self._server.name)) + "_"):
+            base_name = _format_variable_name(f"{self._server.name}_{label}")
+        while True:
+            self._allocation_counts[base_name] += 1
+            count = self._allocation_counts[base_name]
+            name = base_name if count == 1 else f"{base_name}_{count}"
+            if name not in word_counts and self._server.lookup(name) is None:
+                return name
+
+
+def _format_variable_name(text: str) -> str:
+    name = "_".join(re.findall(r"[A-Z0-9]+", text.upper()))
+    return name if name[:1].isalpha() else f"MCP_{name}"
+
+
+@lru_cache(maxsize=1)
+def _count_words(text: str) -> Counter[str]:
+    """Count the words of `text` that have the form of a variable name."""
+    return Counter(re.findall(r"\b[A-Z_][A-Z0-9_]*+\b", text))
 
 
 RULE = Rule(
