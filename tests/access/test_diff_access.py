@@ -9,8 +9,8 @@ from helpers import generate_token
 from hermes_mcp_lint.access.compute import compute_access
 from hermes_mcp_lint.access.diff import MAX_UNKNOWN_SWITCHES, diff_access
 from hermes_mcp_lint.access.glob_sets import find_witness
+from hermes_mcp_lint.check.change_reports import compute_tool_change
 from hermes_mcp_lint.hermes.deployment import resolve_deployment
-from hermes_mcp_lint.report.change_reports import compute_tool_change
 from hermes_mcp_lint.tool_lists.tool_list import Tool, ToolList
 
 URL = "https://api.example.com/mcp"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import pytest_lsp
+import trustme
 from lsprotocol import converters, types
 
 from helpers import LINTER, build_config, build_stdio_entry, generate_token, run_cli, run_command, write_file
@@ -245,6 +246,18 @@ async def test_each_side_file_change_refreshes_diagnostics(client):
         Path(path).unlink()
         while await wait_for_codes(editor):
             pass
+
+
+async def test_change_of_a_probed_certificate_refreshes_diagnostics(client):
+    write_file("host = true", ".hermes-mcp-lint.toml")
+    certificate_path = Path("ca.pem").resolve()
+    editor = Editor(client)
+    await editor.initialize_session()
+    text = build_config(f"url: https://files.example.com/mcp\nssl_verify: {certificate_path}")
+    assert [diagnostic.code for diagnostic in await editor.open_document(text)] == ["file-not-found"]
+    for content, expected in [(b"no certificate", ["invalid-certificate"]), (trustme.CA().cert_pem.bytes(), [])]:
+        write_file(content, "ca.tmp").replace(certificate_path)  # Atomic, so that no poll reads a partial file.
+        assert await wait_for_codes(editor) == expected
 
 
 async def test_side_file_finding_is_shown_at_server_and_links_to_side_file(client):

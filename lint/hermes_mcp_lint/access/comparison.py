@@ -4,26 +4,22 @@ from collections.abc import Iterable
 from functools import partial
 
 from hermes_mcp_lint.access.compute import compute_access
-from hermes_mcp_lint.access.diff import diff_access, find_widenings, merge_widenings
+from hermes_mcp_lint.access.diff import diff_access, find_widenings, get_merge_key, merge_widenings
 from hermes_mcp_lint.access.model import Access, AccessDiff
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.hermes.deployment import DeploymentInputs, EffectiveConfig, resolve_deployment
-from hermes_mcp_lint.hermes.versions import Target, VersionSet, VersionTracker
-
-
-def compute_deployment_access(
-    deployment: Deployment, version: VersionTracker, *, extra_platforms: Iterable[str] = ()
-) -> Access:
-    """Return what the deployment of `deployment` grants on `version`, one of its target versions."""
-    config = deployment.get_effective_config(version)
-    return compute_access(config, version, deployment.get_tool_list, extra_platforms=extra_platforms)
+from hermes_mcp_lint.hermes.versions import Target, VersionSet, VersionTracker, group_versions
 
 
 def find_previous_deployment(deployment: Deployment) -> Deployment | None:
-    """Return the config at the `--since` revision; of several, the one that shares the most server names."""
+    """Return the config at the `--since` revision. Of several, prefer identical text, then shared server names."""
     names = deployment.loaded_entries.keys()
-    return max(deployment.previous or (), key=lambda old: len(names & old.loaded_entries.keys()), default=None)
+
+    def measure_similarity(old: Deployment) -> tuple[bool, int]:
+        return old.document.text == deployment.document.text, len(names & old.loaded_entries.keys())
+
+    return max(deployment.previous or (), key=measure_similarity, default=None)
 
 
 def diff_deployments(before: Deployment | None, after: Deployment, version: VersionTracker) -> AccessDiff:
@@ -59,13 +55,14 @@ def compare_deployments(before: Deployment | None, after: Deployment) -> AccessD
 
 
 def compare_versions(deployment: Deployment, earlier_target: Target) -> AccessDiff:
-    """Compare the deployment of `deployment` on each version of `earlier_target` with each of its own target."""
+    """Compare `deployment` on each version of `earlier_target` with each of its own target."""
     if earlier_target.version_set == deployment.target.version_set:
         return AccessDiff([], [], [])
 
     def compare_pair(version: VersionTracker, earlier: VersionTracker) -> AccessDiff:
         before = compute_access(resolve_deployment(deployment.inputs, earlier), earlier, deployment.get_tool_list)
-        return diff_access(before, compute_deployment_access(deployment, version))
+        after = compute_access(deployment.get_effective_config(version), version, deployment.get_tool_list)
+        return diff_access(before, after)
 
     def compare_on_version(version: VersionTracker) -> list[AccessDiff]:
         return [diff for _, diff in earlier_target.evaluate_versions(partial(compare_pair, version))]
@@ -77,27 +74,10 @@ def compare_versions(deployment: Deployment, earlier_target: Target) -> AccessDi
 def _merge_diffs(results: Iterable[tuple[VersionSet, AccessDiff]]) -> AccessDiff:
     """Unite the widenings of `results`. The narrowings and pairs are those of the first, the newest version."""
     diffs = list(results)
-    widenings = merge_widenings(
-        widening._replace(version_set=version_set) for version_set, diff in diffs for widening in diff.widenings
+    versions = group_versions(
+        (version_set, get_merge_key(item)) for version_set, diff in diffs for item in diff.widenings
     )
-    return diffs[0][1]._replace(widenings=widenings)
-
-
-def is_deployment_unchanged(before: Deployment, after: Deployment) -> bool:
-    """Return whether the files, variables and tool lists of `before` and `after` are equal."""
-    if after.connection_results or after.earlier_target or after.without_new_overlay:
-        return False
-    return _collect_inputs(before) == _collect_inputs(after)
-
-
-def _collect_inputs(deployment: Deployment) -> list[object]:
-    inputs = deployment.inputs
-    documents = [inputs.config, inputs.overlay, inputs.backup, inputs.cron_jobs, inputs.schema_cache]
-    documents.append(inputs.webhook_subscriptions)
-    documents += [document for plugin in inputs.plugins for document in (plugin.manifest, plugin.servers)]
-    return [
-        [document and document.text for document in documents],
-        [plugin.key for plugin in inputs.plugins],
-        None if deployment.host.is_off else deployment.host.variables,
-        {name: (saved.identity, saved.capabilities, saved.tools.keys()) for name, saved in deployment.snapshot.items()},
-    ]
+    widenings = merge_widenings(item for _, diff in diffs for item in diff.widenings)
+    return diffs[0][1]._replace(
+        widenings=[item._replace(version_set=versions[get_merge_key(item)]) for item in widenings]
+    )

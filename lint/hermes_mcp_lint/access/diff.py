@@ -7,7 +7,7 @@ from hermes_mcp_lint.access.model import Access, AccessDiff, AccessKind, Cause, 
 from hermes_mcp_lint.access.opaque_inputs import find_opaque_widenings
 from hermes_mcp_lint.access.pairing import pair_servers
 from hermes_mcp_lint.access.widenings import WideningFinder, build_widening
-from hermes_mcp_lint.core.text import format_list
+from hermes_mcp_lint.core.message import build_message, format_list
 from hermes_mcp_lint.hermes.server_entries import SECTION
 
 MAX_UNKNOWN_SWITCHES = 4
@@ -39,12 +39,14 @@ def _compare_all_assignments(before: Access, after: Access) -> list[Widening]:
     for values in product(*switches.values()):
         assignment = dict(zip(switches, values, strict=True))
         results.append(_compare_assigned(before.assign_variables(assignment), after.assign_variables(assignment)))
-    certain_keys = set.intersection(*({_get_merge_key(widening) for widening in result} for result in results))
-    condition = f"for some value of {format_list(f'${{{name}}}' for name in switches)}"
+    certain_keys = set.intersection(*({get_merge_key(widening) for widening in result} for result in results))
+    references = format_list("${" + name + "}" for name in switches)
     return [
         widening
-        if _get_merge_key(widening) in certain_keys
-        else widening._replace(is_certain=False, consequence=f"{condition}, {widening.consequence}")
+        if get_merge_key(widening) in certain_keys
+        else widening._replace(
+            is_certain=False, consequence=build_message(t"for some value of {references}, {widening.consequence}")
+        )
         for widening in merge_widenings(widening for result in results for widening in result)
     ]
 
@@ -53,18 +55,17 @@ def merge_widenings(widenings: Iterable[Widening]) -> list[Widening]:
     """Merge the `widenings` that share a kind, server and cause. The first supplies the message and example."""
     merged: dict[Hashable, Widening] = {}
     for widening in widenings:
-        key = _get_merge_key(widening)
+        key = get_merge_key(widening)
         first = merged.setdefault(key, widening)
         if first is not widening:
             merged[key] = first._replace(
                 platforms=tuple(dict.fromkeys(first.platforms + widening.platforms)),
                 gained_tools=tuple(dict.fromkeys(first.gained_tools + widening.gained_tools)),
-                version_set=first.version_set and widening.version_set and first.version_set | widening.version_set,
             )
     return list(merged.values())
 
 
-def _get_merge_key(widening: Widening) -> Hashable:
+def get_merge_key(widening: Widening) -> Hashable:
     return widening.kind, widening.server, widening.document, widening.key_path, widening.cause
 
 
@@ -83,11 +84,11 @@ def _report_undecided_switches(before: Access, after: Access, widenings: list[Wi
         old_switches.get(name) != new_switches.get(name) for name in listed_names
     )
     reported_names = {widening.server for widening in widenings if widening.kind is AccessKind.TOOLS}
-    cause = Cause((SECTION,), f"over {MAX_UNKNOWN_SWITCHES} unknown variables control switches", is_explicit=False)
+    cause = Cause((SECTION,), t"over {MAX_UNKNOWN_SWITCHES} unknown variables control switches", is_explicit=False)
     for name, access in after.servers.items():
         is_changed = is_selection_changed or old_switches.get(name) != new_switches[name]
         if is_changed and access.is_running and name not in reported_names:
-            consequence = f"`{name}` may expose more tools"
+            consequence = t"`{name:name}` may expose more tools"
             widening = build_widening(after, AccessKind.TOOLS, name, list(after.platforms), cause, consequence)
             yield widening._replace(is_certain=False)
 

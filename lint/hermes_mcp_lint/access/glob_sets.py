@@ -8,6 +8,9 @@ from hermes_mcp_lint.access.glob_automaton import BudgetExceededError, GlobAutom
 from hermes_mcp_lint.hermes.filters import ToolFilter, is_glob, matches_glob
 
 MAX_SEARCH_STEPS = 2_000_000
+WILDCARD_TEXT = "x"
+"""What stands for a wildcard in an example."""
+_MAX_SAMPLED_GLOBS = 8
 
 
 class Undecided(Enum):
@@ -57,6 +60,16 @@ class ToolNameSet:
 
     def __repr__(self) -> str:
         return f"ToolNameSet({sorted(self.included)}, {sorted(self.excluded)})"
+
+
+def find_example(inside: Sequence[ToolNameSet], outside: Sequence[ToolNameSet]) -> str | Undecided | None:
+    """Like `find_witness`, but first try names derived from the globs, which usually avoids building an automaton."""
+    patterns = inside[0].included.union(*(name_set.excluded for name_set in outside))
+    for pattern in sorted(filter(is_glob, patterns))[:_MAX_SAMPLED_GLOBS]:
+        name = pattern.replace("*", WILDCARD_TEXT).replace("?", WILDCARD_TEXT)
+        if is_witness(name, inside, outside):
+            return name
+    return find_witness(inside, outside)
 
 
 def find_witness(

@@ -1,11 +1,12 @@
 """The value types of `compute_access` and `diff_access`."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
 from hermes_mcp_lint.access.glob_sets import ToolNameSet
-from hermes_mcp_lint.core.text import format_list
+from hermes_mcp_lint.core.message import Message, Text, build_message, format_list, join_texts
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.deployment import EffectiveConfig, ServerStatus
@@ -19,13 +20,12 @@ CRON_PLATFORM = "cron"
 type ToolListLookup = Callable[[Server], ToolList | None]
 
 
-def format_platforms(platforms: Sequence[str]) -> str:
+def format_platforms(platforms: Sequence[str]) -> Message:
     names = [platform for platform in platforms if platform != DEFAULT_PLATFORM]
     if len(names) == len(platforms):
         return format_list(names)
-    if len(names) > 1:
-        return f"{format_list(names)}, and on platforms without a list"
-    return f"{format_list(names)} and platforms without a list" if names else "platforms without a list"
+    separator = ", and on " if len(names) > 1 else " and "
+    return join_texts(separator, filter(None, [format_list(names), "platforms without a list"]))
 
 
 class ServerAccess(NamedTuple):
@@ -112,13 +112,18 @@ class AccessKind(StrEnum):
     VARIABLES = auto()
 
 
-class Cause(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Cause:
     """The edit behind a widening. `key_path` is absolute in the merged config unless `document` is set."""
 
     key_path: KeyPath
-    description: str
+    description: Text
     is_explicit: bool
     document: Document | None = None
+
+    def __post_init__(self) -> None:
+        # Causes are grouped by value, and templates compare by identity.
+        object.__setattr__(self, "description", build_message(self.description))
 
 
 class Widening(NamedTuple):
@@ -130,8 +135,8 @@ class Widening(NamedTuple):
     document: Document
     key_path: KeyPath
     """The deciding value in `document`. It is missing there if the edit deleted it."""
-    cause: str
-    consequence: str
+    cause: Message
+    consequence: Message
     is_explicit: bool
     """True if the edit names what it grants; False if it deletes a protection or has an indirect effect."""
     is_certain: bool = True
@@ -140,18 +145,18 @@ class Widening(NamedTuple):
     gained_tools: tuple[str, ...] = ()
     """The gained tools and utilities that a tool list or the catalog names."""
     version_set: VersionSet | None = None
-    """The target versions on which it holds; set only by the comparisons of contexts."""
+    """The target versions on which it holds; set only by the functions in `comparison`."""
 
     @property
-    def scoped_consequence(self) -> str:
+    def scoped_consequence(self) -> Message:
         """`consequence`, followed by the platforms if it concerns tools."""
         if self.kind is AccessKind.TOOLS and self.platforms:
-            return f"{self.consequence} on {format_platforms(self.platforms)}"
+            return build_message(t"{self.consequence} on {format_platforms(self.platforms)}")
         return self.consequence
 
     @property
-    def message(self) -> str:
-        return f"{self.cause}, so {self.scoped_consequence}"
+    def message(self) -> Message:
+        return build_message(t"{self.cause}, so {self.scoped_consequence}")
 
 
 class Narrowing(NamedTuple):

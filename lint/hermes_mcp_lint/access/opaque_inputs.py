@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from hermes_mcp_lint.access.model import Access, AccessKind, Cause, ServerPair, Widening
 from hermes_mcp_lint.access.widenings import build_widening
-from hermes_mcp_lint.core.text import format_list
+from hermes_mcp_lint.core.message import format_list
 from hermes_mcp_lint.hermes.deployment.generic_changes import find_generic_changes
 from hermes_mcp_lint.hermes.server_entries import SECTION
 
@@ -33,18 +33,23 @@ def _compare_generic_inputs(before: Access, after: Access, pairs: list[ServerPai
             for change in find_generic_changes(old.server, new.server, before.config, after.config):
                 cause = Cause(change.key_path, change.description, change.kind != "tools", change.document)
                 yield build_widening(
-                    after, AccessKind(change.kind), new.name, (), cause, f"`{new.name}` {change.consequence}"
+                    after,
+                    AccessKind(change.kind),
+                    new.name,
+                    (),
+                    cause,
+                    t"`{new.name:name}` {change.consequence:public}",
                 )
 
 
 def _compare_plugins(before: Access, after: Access) -> Iterator[Widening]:
     if names := sorted(after.opaque.plugins - before.opaque.plugins):
-        description = f"`plugins.enabled` gains {format_list(names)}, for which `plugins/` has no `plugin.json`"
+        description = t"`plugins.enabled` gains {format_list(names)}, for which `plugins/` has no `plugin.json`"
         cause = Cause(("plugins", "enabled"), description, is_explicit=False)
         yield build_widening(after, AccessKind.ENDPOINT, UNKNOWN_SERVER, (), cause, "Hermes may start more MCP servers")
     for plugin, server in sorted(after.opaque.plugin_grants - before.opaque.plugin_grants):
         key_path = ("plugins", "entries", plugin, "mcp_allowlist")
-        cause = Cause(key_path, f"the `mcp_allowlist` of `{plugin}` gains an entry", is_explicit=True)
+        cause = Cause(key_path, t"the `mcp_allowlist` of `{plugin:name}` gains an entry", is_explicit=True)
         name = server if server in after.servers else UNKNOWN_SERVER
         yield build_widening(after, AccessKind.ENDPOINT, name, (), cause, "the plugin may call more MCP tools")
 
@@ -55,10 +60,10 @@ def _compare_secret_sources(before: Access, after: Access) -> Iterator[Widening]
     source = next((name for name in {**new, **old} if old.get(name) != new.get(name)), None)
     if source is None:
         return
-    cause = Cause(("secrets", source), f"`secrets.{source}` changed", is_explicit=True)
+    cause = Cause(("secrets", source), t"`secrets.{source:name}` changed", is_explicit=True)
     for name, access in after.servers.items():
         if access.server.enabled:
-            consequence = f"`{name}` may receive other values"
+            consequence = t"`{name:name}` may receive other values"
             yield build_widening(after, AccessKind.VARIABLES, name, after.list_platforms(name), cause, consequence)
 
 
@@ -68,8 +73,10 @@ def _report_deleted_entries(after: Access, pairs: list[ServerPair]) -> Iterator[
         if old is None or old.name in after.servers:
             continue
         if after.is_partial or (after.opaque.plugins and not old.is_running):
-            cause = Cause((SECTION,), f"the entry `{old.name}` no longer overrides other files", is_explicit=False)
-            yield build_widening(after, AccessKind.TOOLS, old.name, (), cause, f"`{old.name}` may expose more tools")
+            cause = Cause((SECTION,), t"the entry `{old.name:name}` no longer overrides other files", is_explicit=False)
+            yield build_widening(
+                after, AccessKind.TOOLS, old.name, (), cause, t"`{old.name:name}` may expose more tools"
+            )
 
 
 def _report_replaced_filters(after: Access, pairs: list[ServerPair]) -> Iterator[Widening]:
@@ -78,9 +85,9 @@ def _report_replaced_filters(after: Access, pairs: list[ServerPair]) -> Iterator
         if old and new and new.is_running and new.tools.included and not new.endpoint:
             mode = new.server.filter.mode
             if mode not in ("all", old.server.filter.mode):
-                description = f"`tools.{mode}` overrides the filter of other files"
+                description = t"`tools.{mode:public}` overrides the filter of other files"
                 cause = Cause((*new.server.path, "tools", mode), description, is_explicit=True)
-                consequence = f"`{new.name}` may expose more tools"
+                consequence = t"`{new.name:name}` may expose more tools"
                 yield build_widening(after, AccessKind.TOOLS, new.name, (), cause, consequence)
 
 
@@ -95,8 +102,12 @@ def _report_opened_lists(before: Access, after: Access, known_widenings: list[Wi
         new_names = new_lists.by_platform.get(platform)
         is_opened = new_names is None or "no_mcp" in old_names - new_names
         if is_opened and platform not in reported_platforms and not platform.startswith("cron:"):
-            description = f"the toolset list of `{platform}` {'is removed' if new_names is None else 'lost `no_mcp`'}"
-            cause = Cause(("platform_toolsets", platform), description, is_explicit=False)
+            predicate = "is removed" if new_names is None else "lost `no_mcp`"
+            cause = Cause(
+                ("platform_toolsets", platform),
+                t"the toolset list of `{platform:name}` {predicate:public}",
+                is_explicit=False,
+            )
             yield build_widening(after, AccessKind.TOOLS, UNKNOWN_SERVER, [platform], cause, consequence)
     if old_lists.disabled - new_lists.disabled and not reported_platforms:
         description = "an entry of `agent.disabled_toolsets` is removed"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from hermes_mcp_lint.access.model import AccessKind, Cause, ServerAccess
-from hermes_mcp_lint.core.text import format_list
+from hermes_mcp_lint.core.message import Text, format_list
 from hermes_mcp_lint.document.scalars import resolve_scalar
 from hermes_mcp_lint.document.serialized_values import parse_serialized_value, split_command_line
 from hermes_mcp_lint.hermes.defects import coerce_mapping
@@ -19,7 +19,7 @@ _TRIMMED_KEYS = ("command", "url", "headers")
 class SettingChange(NamedTuple):
     kind: AccessKind
     cause: Cause
-    consequence: str
+    consequence: Text
     is_certain: bool = True
 
 
@@ -38,7 +38,7 @@ def _compare_approval(before: ServerAccess, after: ServerAccess) -> Iterator[Set
     if after.requires_approval:
         if any(map(after.tools.contains, after.approved_tools - before.approved_tools)):
             cause = Cause(("command_allowlist",), "`command_allowlist` approves more tools", is_explicit=True)
-            yield SettingChange(AccessKind.APPROVAL, cause, f"some tools of `{after.name}` run without approval")
+            yield SettingChange(AccessKind.APPROVAL, cause, t"some tools of `{after.name:name}` run without approval")
         return
     server = after.server
     if server.is_untrusted:
@@ -47,7 +47,7 @@ def _compare_approval(before: ServerAccess, after: ServerAccess) -> Iterator[Set
         cause = Cause((*server.path, "trust"), "`trust: untrusted` no longer applies", is_explicit=False)
     else:
         cause = Cause((*server.path, "trust"), "`trust` is `full`", is_explicit=True)
-    yield SettingChange(AccessKind.APPROVAL, cause, f"the tools of `{after.name}` run without approval")
+    yield SettingChange(AccessKind.APPROVAL, cause, t"the tools of `{after.name:name}` run without approval")
 
 
 def _compare_capabilities(before: ServerAccess, after: ServerAccess) -> Iterator[SettingChange]:
@@ -59,8 +59,8 @@ def _compare_capabilities(before: ServerAccess, after: ServerAccess) -> Iterator
     for kind, action in gained:
         key = kind.value
         is_explicit = after.server.get_section(key).get("enabled") is True
-        cause = Cause((*after.server.path, key, "enabled"), f"`{key}` is no longer off", is_explicit)
-        yield SettingChange(kind, cause, f"`{after.name}` can {action}")
+        cause = Cause((*after.server.path, key, "enabled"), t"`{key:public}` is no longer off", is_explicit)
+        yield SettingChange(kind, cause, t"`{after.name:name}` can {action:public}")
 
 
 def _compare_tls(before: ServerAccess, after: ServerAccess) -> Iterator[SettingChange]:
@@ -71,12 +71,12 @@ def _compare_tls(before: ServerAccess, after: ServerAccess) -> Iterator[SettingC
     if verification is True:
         if str(before.tls_verification).strip().lower() not in BOOL_LIKE_WORDS:
             cause = Cause((*server.path, "ssl_verify"), "`ssl_verify` no longer names a CA bundle", is_explicit=False)
-            consequence = f"other certificates may be trusted for `{after.name}`"
+            consequence = t"other certificates may be trusted for `{after.name:name}`"
             yield SettingChange(AccessKind.TLS, cause, consequence, is_certain=False)
         return
     if verification:
         cause = Cause((*server.path, "ssl_verify"), "`ssl_verify` names another CA bundle", is_explicit=True)
-        consequence = f"other certificates are trusted for `{after.name}`"
+        consequence = t"other certificates are trusted for `{after.name:name}`"
         yield SettingChange(AccessKind.TLS, cause, consequence, is_certain=not is_unresolved(verification))
         return
     if server.effective_config.get("ssl_verify", True):
@@ -85,7 +85,7 @@ def _compare_tls(before: ServerAccess, after: ServerAccess) -> Iterator[SettingC
         cause = Cause((*server.path, "ssl_verify"), "`ssl_verify` is off", is_explicit=True)
     was_scheme_known = not is_unresolved(str(before.endpoint.get("url")).partition("://")[0])
     is_certain = was_scheme_known or before.endpoint.get("url") == after.endpoint.get("url")
-    yield SettingChange(AccessKind.TLS, cause, f"the identity of `{after.name}` is not verified", is_certain)
+    yield SettingChange(AccessKind.TLS, cause, t"the identity of `{after.name:name}` is not verified", is_certain)
 
 
 def _compare_endpoints(before: ServerAccess, after: ServerAccess) -> Iterator[SettingChange]:
@@ -98,19 +98,21 @@ def _compare_endpoints(before: ServerAccess, after: ServerAccess) -> Iterator[Se
         cause = Cause((*path, key), _describe_endpoint_change(key, after), is_explicit=True)
         effect = "connects to another endpoint or as another client" if after.server.is_http else "runs another command"
         is_certain = not is_unresolved(str([old, new]))
-        yield SettingChange(AccessKind.ENDPOINT, cause, f"`{after.name}` {effect}", is_certain)
+        yield SettingChange(AccessKind.ENDPOINT, cause, t"`{after.name:name}` {effect:public}", is_certain)
         break
     key = "strict_redirect_headers"
     if after.server.is_http and before.server.effective_config.get(key) and not after.server.effective_config.get(key):
-        cause = Cause((*path, key), f"`{key}` is no longer on", is_explicit=key in after.server.raw)
-        yield SettingChange(AccessKind.ENDPOINT, cause, f"the headers of `{after.name}` follow cross-origin redirects")
+        cause = Cause((*path, key), t"`{key:public}` is no longer on", is_explicit=key in after.server.raw)
+        yield SettingChange(
+            AccessKind.ENDPOINT, cause, t"the headers of `{after.name:name}` follow cross-origin redirects"
+        )
 
 
-def _describe_endpoint_change(key: str, after: ServerAccess) -> str:
+def _describe_endpoint_change(key: str, after: ServerAccess) -> Text:
     parts = split_url(after.server.raw.get("url")) if key == "url" else None
     if parts and parts.hostname and not is_unresolved(parts.netloc):
-        return f"`url` changed (host `{parts.hostname}`)"
-    return f"`{key}` changed"
+        return t"`url` changed (host `{parts.hostname:name}`)"
+    return t"`{key:public}` changed"
 
 
 def _compare_variables(before: ServerAccess, after: ServerAccess) -> Iterator[SettingChange]:
@@ -121,8 +123,10 @@ def _compare_variables(before: ServerAccess, after: ServerAccess) -> Iterator[Se
     old = coerce_mapping(before.variables)
     new = coerce_mapping(after.variables)
     if old is None or new is None:
-        cause = Cause(path, f"`{key}` changed", is_explicit=True)
-        yield SettingChange(AccessKind.VARIABLES, cause, f"`{after.name}` may receive other values", is_certain=False)
+        cause = Cause(path, t"`{key:public}` changed", is_explicit=True)
+        yield SettingChange(
+            AccessKind.VARIABLES, cause, t"`{after.name:name}` may receive other values", is_certain=False
+        )
         return
     old = {str(name): value for name, value in old.items()}
     new = {str(name): value for name, value in new.items()}
@@ -130,13 +134,15 @@ def _compare_variables(before: ServerAccess, after: ServerAccess) -> Iterator[Se
     # A deleted value, such as `READ_ONLY`, may lift a restriction.
     deleted = [name for name in old if name not in new]
     if changed:
-        cause = Cause((*path, changed[0]), f"`{key}` sets {format_list(changed)} differently", is_explicit=True)
+        cause = Cause((*path, changed[0]), t"`{key:public}` sets {format_list(changed)} differently", is_explicit=True)
         is_certain = any(name not in old or not is_unresolved(str([old[name], new[name]])) for name in changed)
         verb = "receives" if is_certain else "may receive"
-        yield SettingChange(AccessKind.VARIABLES, cause, f"`{after.name}` {verb} new values", is_certain)
+        yield SettingChange(AccessKind.VARIABLES, cause, t"`{after.name:name}` {verb:public} new values", is_certain)
     elif deleted and before.server.is_http == after.server.is_http:
-        cause = Cause(path, f"`{key}` no longer sets {format_list(deleted)}", is_explicit=True)
-        yield SettingChange(AccessKind.VARIABLES, cause, f"`{after.name}` may lose a restriction", is_certain=False)
+        cause = Cause(path, t"`{key:public}` no longer sets {format_list(deleted)}", is_explicit=True)
+        yield SettingChange(
+            AccessKind.VARIABLES, cause, t"`{after.name:name}` may lose a restriction", is_certain=False
+        )
 
 
 def _is_same_setting(key: str, old: Any, new: Any) -> bool:

@@ -6,7 +6,7 @@ from hermes_mcp_lint.access.glob_sets import ToolNameSet
 from hermes_mcp_lint.access.model import CRON_PLATFORM, Access, Cause, ServerAccess
 from hermes_mcp_lint.access.pairing import list_resumed_jobs
 from hermes_mcp_lint.access.tool_gains import ToolGain
-from hermes_mcp_lint.core.text import format_key_path, format_list
+from hermes_mcp_lint.core.message import format_list
 from hermes_mcp_lint.hermes import naming
 from hermes_mcp_lint.hermes.deployment import EntryOrigin, StatusReason
 from hermes_mcp_lint.hermes.server_entries import SECTION
@@ -35,7 +35,7 @@ def explain_filter_gain(before: ServerAccess, after: ServerAccess, gain: ToolGai
     if mode == "include":
         for text in server.list_filter_strings():
             if gain.witness and ToolNameSet([text.value]).contains(gain.witness):
-                return Cause((*server.path, *text.path), f"`tools.include` lists `{text.raw}`", is_explicit=True)
+                return Cause((*server.path, *text.path), t"`tools.include` lists `{text.raw:name}`", is_explicit=True)
         return Cause((*path, mode), "`tools.include` changed", is_explicit=True)
     if mode == "exclude" and before.server.filter.mode == "exclude":
         return Cause((*path, mode), "`tools.exclude` blocks fewer tools", is_explicit=False)
@@ -51,7 +51,7 @@ def explain_utility_gain(before: ServerAccess, after: ServerAccess, utility: str
     if switch is None:
         return Cause((*server.path, "events"), "`events` is on", is_explicit=True)
     is_explicit = server.get_section("tools").get(switch) is not None
-    return Cause((*server.path, "tools", switch), f"`tools.{switch}` is no longer off", is_explicit=is_explicit)
+    return Cause((*server.path, "tools", switch), t"`tools.{switch:public}` is no longer off", is_explicit=is_explicit)
 
 
 def explain_start(before: Access, after: Access, old: ServerAccess | None, new: ServerAccess) -> Cause:
@@ -66,14 +66,14 @@ def explain_start(before: Access, after: Access, old: ServerAccess | None, new: 
             plugin_settings = [side.config.get_value(("plugins",), server.version) for side in (before, after)]
             if plugin_settings[0] != plugin_settings[1]:
                 return Cause(("plugins", "enabled"), "a plugin with MCP servers is enabled", is_explicit=False)
-        return Cause(server.path, f"the server `{new.name}` is new", is_explicit=True)
+        return Cause(server.path, t"the server `{new.name:name}` is new", is_explicit=True)
     if description := _DEPLOYMENT_FAILURES.get(old.status.reason):
         return Cause((SECTION,), description, is_explicit=False)
     if old.status.reason is StatusReason.DISCARDED_FILE:
         return Cause((SECTION,), "Hermes no longer discards the file", is_explicit=True)
     if old.status.reason is StatusReason.DISABLED:
-        return Cause((*server.path, "enabled"), f"`{new.name}` is no longer disabled", is_explicit=True)
-    return Cause(server.path, f"`{new.name}` now starts", is_explicit=True)
+        return Cause((*server.path, "enabled"), t"`{new.name:name}` is no longer disabled", is_explicit=True)
+    return Cause(server.path, t"`{new.name:name}` now starts", is_explicit=True)
 
 
 class SelectionExplainer:
@@ -105,7 +105,7 @@ class SelectionExplainer:
         if platform in self._resumed_jobs:
             config = self._after.config
             job = next(job for job in config.cron_jobs if job.platform == platform and job.runs_agent)
-            description = f"`{platform}` now runs an agent"
+            description = t"`{platform:name}` now runs an agent"
             return Cause(job.path, description, is_explicit=False, document=config.inputs.cron_jobs)
         return self.find_list_edit(platform, name) or self._explain_opened_list(platform)
 
@@ -116,7 +116,7 @@ class SelectionExplainer:
             old = self._before.servers.get(name)
             new = self._after.servers.get(name)
             if old and old.server.enabled and new and not new.server.enabled:
-                description = f"`{name}` is disabled and a toolset list names no other enabled server"
+                description = t"`{name:name}` is disabled and a toolset list names no other enabled server"
                 return Cause((*new.server.path, "enabled"), description, is_explicit=False)
         if platform not in self._after.toolset_lists.by_platform:
             return self._build_list_cause(platform, "is removed", is_explicit=False)
@@ -127,7 +127,7 @@ class SelectionExplainer:
     def _find_unknown_cause(self, platform: str) -> Cause | None:
         """Return the list edit whose effect on `platform` depends on an unknown variable."""
         if unknown_names := sorted(filter(is_unresolved, self._undenied_names)):
-            description = f"{format_key_path(_DISABLED_PATH)} no longer has {format_list(unknown_names)}"
+            description = t"`agent.disabled_toolsets` no longer has {format_list(unknown_names)}"
             return Cause(_DISABLED_PATH, description, is_explicit=False)
         if _get_unknown_names(self._before, platform) != _get_unknown_names(self._after, platform):
             return self._build_list_cause(platform, "changes an entry with an unknown variable", is_explicit=False)
@@ -138,7 +138,7 @@ class SelectionExplainer:
         owner = (
             platform if platform in self._before.toolset_lists.by_platform else _find_list_owner(self._after, platform)
         )
-        description = f"the toolset list of `{owner}` {predicate}"
+        description = t"the toolset list of `{owner:name}` {predicate:public}"
         if location := config.find_toolset_list(owner):
             return Cause(location[1], description, is_explicit, location[0])
         if job := next((job for job in config.cron_jobs if job.platform == owner), None):

@@ -3,7 +3,12 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from hermes_mcp_lint.access.glob_sets import ToolNameSet, Undecided, find_witness, is_witness
+from hermes_mcp_lint.access.glob_sets import (
+    ToolNameSet,
+    Undecided,
+    find_example,
+    find_witness,
+)
 from hermes_mcp_lint.access.model import ServerAccess
 from hermes_mcp_lint.hermes import naming
 from hermes_mcp_lint.hermes.filters import is_glob
@@ -11,9 +16,6 @@ from hermes_mcp_lint.hermes.variables import REFERENCE, is_unresolved
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_catalog_entry
 from hermes_mcp_lint.tool_lists.tool_list import ToolList
 
-WILDCARD_TEXT = "x"
-"""What stands for a wildcard in an example."""
-_MAX_GUESSES = 8
 _NO_TOOLS = ToolNameSet(())
 _SEPARATORS = frozenset(',| "')
 
@@ -90,8 +92,7 @@ def find_tool_gain(before: ServerAccess | None, after: ServerAccess) -> ToolGain
         gained = {name for name in known_names if after_lower.contains(name) and not before_upper.contains(name)}
         if gained:
             return _build_gain(min(gained), before, after, known_tools=gained)
-    outside = [before_upper, nonexistent]
-    witness = guess_witness([after_lower], outside) or find_witness([after_lower], outside)
+    witness = find_example([after_lower], [before_upper, nonexistent])
     if isinstance(witness, str):
         return _build_gain(witness, before, after)
     if witness is None and (before_lower != before_upper or after_lower != after_upper):
@@ -106,16 +107,6 @@ def _select_example(names: set[str], tool_list: ToolList) -> str:
     writing_names = [name for name in names if not tool_list.tools[name].read_only]
     destructive_names = [name for name in writing_names if tool_list.tools[name].may_be_destructive]
     return min(destructive_names or writing_names or names)
-
-
-def guess_witness(inside: list[ToolNameSet], outside: list[ToolNameSet]) -> str | None:
-    """Try a few names made from the globs themselves, which usually avoids building an automaton."""
-    patterns = inside[0].included.union(*(name_set.excluded for name_set in outside))
-    for pattern in sorted(filter(is_glob, patterns))[:_MAX_GUESSES]:
-        name = pattern.replace("*", WILDCARD_TEXT).replace("?", WILDCARD_TEXT)
-        if is_witness(name, inside, outside):
-            return name
-    return None
 
 
 def _compute_bounds(tools: ToolNameSet, other: ToolNameSet) -> tuple[ToolNameSet, ToolNameSet]:

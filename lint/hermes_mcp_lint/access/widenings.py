@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from hermes_mcp_lint.access.glob_sets import WILDCARD_TEXT
 from hermes_mcp_lint.access.model import DEFAULT_PLATFORM, Access, AccessKind, Cause, ServerAccess, ServerPair, Widening
 from hermes_mcp_lint.access.pairing import align_cron_jobs
 from hermes_mcp_lint.access.setting_changes import find_setting_changes
@@ -13,12 +14,12 @@ from hermes_mcp_lint.access.tool_causes import (
     explain_utility_gain,
 )
 from hermes_mcp_lint.access.tool_gains import (
-    WILDCARD_TEXT,
     ToolGain,
     find_tool_gain,
     list_gained_utilities,
     select_tool_lists,
 )
+from hermes_mcp_lint.core.message import Text, build_message
 from hermes_mcp_lint.hermes.server_entries import SECTION
 
 
@@ -59,7 +60,7 @@ class WideningFinder:
         gain = _find_any_tool(old, new) if platforms else None
         if gain is None:
             # The server connects, and receives its variables, even if no platform is offered a tool.
-            consequence = f"Hermes connects to `{new.name}`"
+            consequence = t"Hermes connects to `{new.name:name}`"
             yield build_widening(self._after, AccessKind.ENDPOINT, new.name, (), start_cause, consequence)
             return
         platforms_by_cause = defaultdict(list)
@@ -103,14 +104,15 @@ class WideningFinder:
         self, new: ServerAccess, platforms: Sequence[str], cause: Cause, gain: ToolGain
     ) -> Widening:
         verb = "exposes" if gain.is_certain else "may expose"
-        example = f" (such as `{gain.example}`)" if gain.example not in (None, WILDCARD_TEXT) else ""
-        consequence = f"`{new.name}` {verb} more tools{example}"
+        consequence = t"`{new.name:name}` {verb:public} more tools"
+        if gain.example not in (None, WILDCARD_TEXT):
+            consequence += t" (such as `{gain.example:name}`)"
         widening = build_widening(self._after, AccessKind.TOOLS, new.name, platforms, cause, consequence)
         return widening._replace(is_certain=gain.is_certain, example=gain.example, gained_tools=gain.known_tools)
 
 
 def build_widening(
-    after: Access, kind: AccessKind, server_name: str, platforms: Sequence[str], cause: Cause, consequence: str
+    after: Access, kind: AccessKind, server_name: str, platforms: Sequence[str], cause: Cause, consequence: Text
 ) -> Widening:
     """Build the widening at the file that decides `cause`; for a deleted top-level key, at `mcp_servers`."""
     if cause.document:
@@ -125,8 +127,8 @@ def build_widening(
         platforms=tuple(platforms),
         document=document,
         key_path=key_path,
-        cause=cause.description,
-        consequence=consequence,
+        cause=build_message(cause.description),
+        consequence=build_message(consequence),
         is_explicit=cause.is_explicit,
     )
 

@@ -1,41 +1,39 @@
 """`FileResult`: the masked outcome of one command on one file, which is all that a reporter receives."""
 
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
 
+from hermes_mcp_lint.check.change_reports import ChangeReport
+from hermes_mcp_lint.check.tool_reports import ToolReport
 from hermes_mcp_lint.core.errors import ExitStatus
 from hermes_mcp_lint.core.findings import SEVERITY_RANKS, Finding, Severity
 
-if TYPE_CHECKING:
-    from hermes_mcp_lint.report.change_reports import ChangeReport
-    from hermes_mcp_lint.report.tool_reports import ToolReport
 
-
+@dataclass
 class FileResult:
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.is_checked = False
-        self.findings: list[Finding] = []
-        self.errors: list[str] = []
-        """Why the file, or one of its inputs, could not be checked."""
-        self.skip_reason: str | None = None
-        """Why a template was skipped. It is reported, and does not affect the exit status."""
-        self.input_paths: list[str] = []
-        """The paths of the snapshot and the side files."""
-        self.fail_level: Severity = "warning"
-        self.targets: list[str] = []
-        self.servers: list[str] = []
-        self.unlisted_servers: list[str] = []
-        """The servers whose tools `--connect` could not list."""
-        self.skipped_host_checks = False
-        self.hidden_count = 0
-        """The number of findings that `--new-only` removed."""
-        self.fixed_rules: list[str] = []
-        """The rule of each applied fix."""
-        self.diff = ""
-        self.tool_reports: list[ToolReport] = []
-        """The result of `tools` for each config in the file."""
-        self.change_reports: list[ChangeReport] = []
-        """The comparison for each config in the file; empty if the file was not compared."""
+    name: str
+    is_checked: bool = False
+    findings: list[Finding] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    """Why the file, or one of its inputs, could not be checked."""
+    skip_reason: str | None = None
+    """Why a template was skipped. It is reported, and does not affect the exit status."""
+    input_paths: list[str] = field(default_factory=list)
+    """The paths of the snapshot and the side files."""
+    fail_level: Severity = "warning"
+    targets: list[str] = field(default_factory=list)
+    servers: list[str] = field(default_factory=list)
+    unlisted_servers: list[str] = field(default_factory=list)
+    """The servers whose tools `--connect` could not list."""
+    skipped_host_checks: bool = False
+    hidden_count: int = 0
+    """The number of findings that `--new-only` removed."""
+    fixed_rules: list[str] = field(default_factory=list)
+    """The rule of each applied fix."""
+    diff: str = ""
+    tool_reports: list[ToolReport] = field(default_factory=list)
+    """The result of `tools` for each config in the file."""
+    change_reports: list[ChangeReport] = field(default_factory=list)
+    """The comparison for each config in the file; empty if the file was not compared."""
 
     @property
     def is_reported(self) -> bool:

@@ -3,18 +3,18 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from hermes_mcp_lint.check.change_reports import compare_with_revision
 from hermes_mcp_lint.check.config_file import ConfigFile
 from hermes_mcp_lint.check.discovery import may_be_hermes_config
 from hermes_mcp_lint.check.file_result import FileResult
+from hermes_mcp_lint.check.fix_diff import render_masked_diff
+from hermes_mcp_lint.check.fix_loop import apply_fixes
 from hermes_mcp_lint.check.loader import InputHistory, LoadOptions, load_file
 from hermes_mcp_lint.check.new_findings import list_new_findings
 from hermes_mcp_lint.check.settings_lookup import SettingsResolver
 from hermes_mcp_lint.core.errors import CannotCheck, UnrenderedTemplate, collect_errors
 from hermes_mcp_lint.core.files import enforce_size_limit, read_bytes, replace_file
 from hermes_mcp_lint.document.source import Source
-from hermes_mcp_lint.fix.diff import render_masked_diff
-from hermes_mcp_lint.fix.loop import apply_fixes
-from hermes_mcp_lint.report.change_reports import compare_with_revision
 from hermes_mcp_lint.tool_lists.tool_list import ConnectionFailure
 
 type FileHandler = Callable[[ConfigFile, FileResult], None]
@@ -117,7 +117,6 @@ def check_file(mode: CheckMode, file: ConfigFile, result: FileResult) -> None:
 
 def _fix_file(file: ConfigFile, mode: CheckMode, result: FileResult) -> ConfigFile:
     """Write the fixes, or with `mode.diff` only render them. Return the file as it then is on disk."""
-
     fixed_file, fixed_rules = apply_fixes(file, unsafe=mode.unsafe_fixes)
     if mode.diff:
         result.diff = render_masked_diff(file, fixed_file)

@@ -1,5 +1,6 @@
 """Merges the tool lists from a connection into a config's snapshot file."""
 
+from copy import replace
 from enum import Enum, auto
 
 from hermes_mcp_lint.check.config_file import ConfigFile
@@ -18,8 +19,9 @@ class SnapshotOutcome(Enum):
 
 def collect_connection_results(file: ConfigFile) -> dict[str, ConnectionResult]:
     """Return the result for each server of `file` that was started, by masked name."""
+    masker = replace(file, mask=True).masker
     return {
-        file.masker.mask_name(name): result
+        masker.mask_name(name): result
         for deployment in file.deployments
         for name, result in sorted(deployment.connection_results.items())
     }

@@ -8,12 +8,13 @@ from hermes_mcp_lint.check.loader import LoadOptions
 from hermes_mcp_lint.check.pipeline import Pipeline
 from hermes_mcp_lint.check.settings_lookup import SettingsResolver
 from hermes_mcp_lint.check.snapshot_writer import SnapshotOutcome, collect_connection_results, update_snapshot
+from hermes_mcp_lint.check.tool_reports import list_loaded_names
 from hermes_mcp_lint.cli.batch import print_file_errors, run_batch
 from hermes_mcp_lint.cli.console import print_error, print_line, print_progress
 from hermes_mcp_lint.cli.inputs import collect_inputs
 from hermes_mcp_lint.core.errors import CannotCheck, ExitStatus
+from hermes_mcp_lint.core.message import build_message
 from hermes_mcp_lint.core.text import format_count
-from hermes_mcp_lint.report.tool_reports import list_loaded_names
 from hermes_mcp_lint.tool_lists.snapshot import get_snapshot_path
 from hermes_mcp_lint.tool_lists.tool_list import ConnectionFailure
 
@@ -51,7 +52,7 @@ def _save_tool_lists(file: ConfigFile, result: FileResult) -> None:
     for name, connection_result in collect_connection_results(file).items():
         if isinstance(connection_result, ConnectionFailure):
             consequence = "keeping its old list" if name in file.deployments[0].snapshot else "not saved"
-            cause = file.masker.mask_message(f"{connection_result.cause}; {connection_result.help}")
+            cause = file.masker.mask_message(build_message(connection_result.cause, "; ", connection_result.help))
             print_error(f"{result.name}: {name}: {consequence}: {cause}")
         else:
             print_line(f"{name}: {format_count(len(connection_result.tools), 'tool')}")

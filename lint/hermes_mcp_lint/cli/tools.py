@@ -3,11 +3,13 @@
 from functools import partial
 from typing import NamedTuple
 
+from hermes_mcp_lint.check.change_reports import compare_with_revision, compare_with_version
 from hermes_mcp_lint.check.config_file import ConfigFile
 from hermes_mcp_lint.check.file_result import FileResult, get_exit_status, list_change_reports
 from hermes_mcp_lint.check.loader import LoadOptions
 from hermes_mcp_lint.check.pipeline import Pipeline
 from hermes_mcp_lint.check.settings_lookup import SettingsResolver
+from hermes_mcp_lint.check.tool_reports import build_tool_report, list_loaded_names
 from hermes_mcp_lint.cli.batch import print_file_errors, run_batch
 from hermes_mcp_lint.cli.console import print_error, print_progress, write_output
 from hermes_mcp_lint.cli.inputs import collect_inputs
@@ -15,8 +17,6 @@ from hermes_mcp_lint.core.errors import CannotCheck, ExitStatus
 from hermes_mcp_lint.hermes.versions import Target, parse_target
 from hermes_mcp_lint.report import ToolsFormat
 from hermes_mcp_lint.report.access_changes import render_changes_markdown, render_changes_text
-from hermes_mcp_lint.report.change_reports import compare_with_revision, compare_with_version
-from hermes_mcp_lint.report.tool_reports import build_tool_report, list_loaded_names
 from hermes_mcp_lint.report.tools import (
     list_server_views,
     render_inventory_markdown,
@@ -37,6 +37,7 @@ class ToolsOptions(NamedTuple):
     since: str | None
     since_version: str | None
     exit_code: bool
+    no_mask: bool = False
 
     @property
     def is_comparison(self) -> bool:
@@ -48,7 +49,13 @@ def run_tools(options: ToolsOptions) -> ExitStatus:
     earlier_target = parse_target(options.since_version, "from --since-version") if options.since_version else None
     pipeline = Pipeline(
         SettingsResolver(options._asdict(), settings_path=options.settings_path, with_policies=False),
-        LoadOptions(servers=options.servers, connect=options.connect, on_progress=print_progress, since=options.since),
+        LoadOptions(
+            servers=options.servers,
+            connect=options.connect,
+            on_progress=print_progress,
+            since=options.since,
+            mask=not options.no_mask,
+        ),
         handle_file=partial(_report_tools, earlier_target),
     )
     results = run_batch(pipeline, collect_inputs(options.paths))
@@ -65,6 +72,8 @@ def run_tools(options: ToolsOptions) -> ExitStatus:
 def _validate_options(options: ToolsOptions) -> None:
     if options.since and options.since_version:
         raise CannotCheck("--since and --since-version cannot be combined; run one comparison at a time")
+    if options.no_mask and options.report_format is ToolsFormat.MARKDOWN:
+        raise CannotCheck("--no-mask cannot be combined with --format markdown, whose report is published")
     if options.exit_code and not options.is_comparison:
         raise CannotCheck("--exit-code needs a comparison; add --since REV or --since-version X")
 

@@ -67,7 +67,7 @@ class Buffer:
         try:
             list(file.iterate_findings(with_fixes=False))  # Raises now if the findings exceed the limit.
         finally:
-            self._signatures |= file.tree.signatures
+            self._signatures |= file.tree.signatures  # Includes the paths that the rules probed.
         return file if file.deployments else None
 
     def have_watched_files_changed(self) -> bool:

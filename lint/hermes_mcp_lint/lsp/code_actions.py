@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from lsprotocol import types
 
 from hermes_mcp_lint.check.config_file import ConfigFile
+from hermes_mcp_lint.check.fix_loop import apply_fixes
 from hermes_mcp_lint.engine.merging import UnmaskedFinding
+from hermes_mcp_lint.engine.resolved_fix import Edit
 from hermes_mcp_lint.engine.suppression import format_ignore_comment
-from hermes_mcp_lint.fix.editor import Edit
-from hermes_mcp_lint.fix.loop import apply_fixes
 from hermes_mcp_lint.lsp.buffer import Buffer
 from hermes_mcp_lint.lsp.diagnostics import build_diagnostic
 
@@ -34,9 +34,9 @@ def build_code_actions(buffer: Buffer, params: types.CodeActionParams) -> list[t
     return actions
 
 
-def _is_requested(kind: types.CodeActionKind, deployment: types.CodeActionContext) -> bool:
-    """Return whether `deployment.only` is empty, or contains `kind` or one of its dotted prefixes."""
-    prefixes = [only.value if isinstance(only, types.CodeActionKind) else only for only in deployment.only or ()]
+def _is_requested(kind: types.CodeActionKind, context: types.CodeActionContext) -> bool:
+    """Return whether `context.only` is empty, or contains `kind` or one of its dotted prefixes."""
+    prefixes = [only.value if isinstance(only, types.CodeActionKind) else only for only in context.only or ()]
     return not prefixes or any(f"{kind.value}.".startswith(f"{prefix}.") for prefix in prefixes)
 
 

@@ -78,26 +78,26 @@ class _CursorContext:
 
 def compute_completions(buffer: Buffer, offset: int) -> list[types.CompletionItem]:
     """Return the keys, values or tool names that can replace the word ending at `offset`."""
-    config = buffer.find_deployment(offset)
+    deployment = buffer.find_deployment(offset)
     text = buffer.source.text
     line_prefix = text[max(buffer.source.get_line(offset).start, offset - _MAX_PREFIX_LENGTH) : offset]
-    if config is None or re.search(r"(?<!\S)#", line_prefix):
+    if deployment is None or re.search(r"(?<!\S)#", line_prefix):
         return []
     word = re.search(r"[\w./*-]*$", line_prefix)
     word_start = offset - len(word[0].removeprefix("-") if word else "")
     is_quoted = text[word_start - 1 : word_start] in ("'", '"')
     scalar_start = word_start - 1 if is_quoted else word_start
-    deployment = _CursorContext(config.document.text[: scalar_start - config.document.base])
-    if deployment.key_path[:1] != (SECTION,) or len(deployment.key_path) == 1:
+    cursor = _CursorContext(deployment.document.text[: scalar_start - deployment.document.base])
+    if cursor.key_path[:1] != (SECTION,) or len(cursor.key_path) == 1:
         return []
 
     edit_range = buffer.get_range(word_start, offset)
-    entry_path = deployment.key_path[2:]
+    entry_path = cursor.key_path[2:]
     if entry_path in FILTER_PATHS:
-        tool_list = config.snapshot.get(deployment.key_path[1])
-        return _complete_tool_names(tool_list, deployment, edit_range, is_quoted=is_quoted) if tool_list else []
+        tool_list = deployment.snapshot.get(cursor.key_path[1])
+        return _complete_tool_names(tool_list, cursor, edit_range, is_quoted=is_quoted) if tool_list else []
     schema = get_schema_at(entry_path) or {}
-    if deployment.expects_key:
+    if cursor.expects_key:
         return _complete_keys(schema, edit_range, is_quoted=is_quoted)
     return [
         types.CompletionItem(value, kind=types.CompletionItemKind.Value, text_edit=types.TextEdit(edit_range, value))
@@ -106,9 +106,9 @@ def compute_completions(buffer: Buffer, offset: int) -> list[types.CompletionIte
 
 
 def _complete_tool_names(
-    tool_list: ToolList, deployment: _CursorContext, edit_range: types.Range, *, is_quoted: bool
+    tool_list: ToolList, cursor: _CursorContext, edit_range: types.Range, *, is_quoted: bool
 ) -> list[types.CompletionItem]:
-    item_prefix = "- " if deployment.expects_key and not deployment.is_in_sequence else ""
+    item_prefix = "- " if cursor.expects_key and not cursor.is_in_sequence else ""
     return [
         types.CompletionItem(
             tool.name,

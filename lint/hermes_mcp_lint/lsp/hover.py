@@ -7,7 +7,9 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from hermes_mcp_lint.check.config_file import ConfigFile
+from hermes_mcp_lint.check.server_views import build_server_views, map_platforms
 from hermes_mcp_lint.core.escaping import escape_terminal_text, format_markdown_code
+from hermes_mcp_lint.core.message import Value, ValueKind
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath, Mapping, Node, Scalar
 from hermes_mcp_lint.hermes import changes
@@ -17,7 +19,6 @@ from hermes_mcp_lint.hermes.server_entries import SECTION, ServerEntry
 from hermes_mcp_lint.hermes.variables import expand_variables
 from hermes_mcp_lint.hermes.versions import OLDEST
 from hermes_mcp_lint.lsp.buffer import Buffer
-from hermes_mcp_lint.report.server_views import build_server_views, map_platforms
 from hermes_mcp_lint.report.tools import render_tools_markdown, render_tools_text
 
 FILTER_PATHS = (("tools", "include"), ("tools", "exclude"))
@@ -116,5 +117,6 @@ def _describe_matches(
     lines = [f"Matches {len(names)} of {len(tool_list.tools)} tools:", ""]
     lines += [f"- {escape(file.masker.mask_name(name))}" for name in names[:_MAX_TOOLS_SHOWN]]
     if not is_glob(pattern) and (description := tool_list.tools[names[0]].description):
-        lines += ["", escape(" ".join(file.masker.mask_known_secrets(description).split())[:MAX_DESCRIPTION_LENGTH])]
+        masked_description = file.masker.mask_value(Value(description, ValueKind.OUTPUT))
+        lines += ["", escape(" ".join(masked_description.split())[:MAX_DESCRIPTION_LENGTH])]
     return "\n".join(lines)

@@ -16,7 +16,7 @@ from hermes_mcp_lint.lsp.hover import compute_hover
 
 _APPLY_EDIT_COMMAND = f"{SOURCE}.applyEdit"
 _POLL_INTERVAL_SECONDS = 1
-"""Some clients do not report file changes, so the settings, the snapshot and the side files are also polled."""
+"""Some clients do not report file changes, so every file that was read or probed is also polled."""
 
 
 class LintServer(LanguageServer):

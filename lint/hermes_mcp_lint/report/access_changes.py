@@ -4,11 +4,11 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from hermes_mcp_lint.access.model import AccessKind
+from hermes_mcp_lint.access.model import AccessKind, Narrowing
+from hermes_mcp_lint.check.change_reports import ChangeReport, WideningView
 from hermes_mcp_lint.check.file_result import FileResult, list_change_reports
 from hermes_mcp_lint.core.escaping import escape_terminal_text, format_markdown_code
 from hermes_mcp_lint.core.text import format_count
-from hermes_mcp_lint.report.change_reports import ChangeReport, NarrowingView, WideningView
 from hermes_mcp_lint.report.identifiers import get_repository_path
 from hermes_mcp_lint.report.tables import format_markdown_message, format_markdown_table
 from hermes_mcp_lint.report.tools import format_platforms
@@ -31,7 +31,7 @@ type _Quote = Callable[[str], str]
 
 def render_changes_text(results: list[FileResult]) -> str:
     reports = list_change_reports(results)
-    lines = [_format_verdict(results)]
+    lines = [_format_summary(results)]
     for report in reports:
         for platforms, widenings in _group_by_platform(report.widenings):
             lines += ["", f"{report.path} widens on {platforms}:"]
@@ -54,7 +54,7 @@ def render_changes_text(results: list[FileResult]) -> str:
 def render_changes_markdown(results: list[FileResult]) -> str:
     reports = list_change_reports(results)
     quote = format_markdown_code
-    blocks = ["### Access changes", _format_verdict(results)]
+    blocks = ["### Access changes", _format_summary(results)]
     for report in reports:
         for platforms, widenings in _group_by_platform(report.widenings):
             blocks.append(f"#### {quote(report.path)} widens on {quote(platforms)}")
@@ -69,21 +69,21 @@ def render_changes_markdown(results: list[FileResult]) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _format_verdict(results: list[FileResult]) -> str:
+def _format_summary(results: list[FileResult]) -> str:
     """Return the first line of the report, which also counts the files that were not compared."""
     widenings = [widening for report in list_change_reports(results) for widening in report.widenings]
     files = format_count(len([result for result in results if result.change_reports]), "file")
     if not widenings:
-        verdict = f"Access does not widen in {files}."
+        summary = f"Access does not widen in {files}."
     else:
         verb = "widens" if any(widening.is_certain for widening in widenings) else "may widen"
-        verdict = f"Access {verb}: {format_count(len(widenings), 'widening')} in {files} compared."
+        summary = f"Access {verb}: {format_count(len(widenings), 'widening')} in {files} compared."
     if omitted := [result for result in results if result.is_reported and not result.change_reports]:
-        verdict += f" {format_count(len(omitted), 'other file')} could not be compared."
-    return verdict
+        summary += f" {format_count(len(omitted), 'other file')} could not be compared."
+    return summary
 
 
-def _group_by_platform[T: (WideningView, NarrowingView)](items: list[T]) -> Iterator[tuple[str, list[T]]]:
+def _group_by_platform[T: (WideningView, Narrowing)](items: list[T]) -> Iterator[tuple[str, list[T]]]:
     """Yield formatted platforms with all of their `items`. Platforms with the same items share a group."""
     indexes_by_platform: dict[str, list[int]] = defaultdict(list)
     for index, item in enumerate(items):
@@ -136,7 +136,7 @@ def _describe_gained_tools(widening: WideningView, quote: _Quote) -> list[str]:
     return lines
 
 
-def _describe_narrowing(narrowing: NarrowingView, quote: _Quote) -> str:
+def _describe_narrowing(narrowing: Narrowing, quote: _Quote) -> str:
     predicate = "is deleted" if narrowing.is_server_deleted else _NARROWING_DESCRIPTIONS[narrowing.kind]
     description = f"{quote(narrowing.server)} {predicate}"
     return f"{description}; loses {_format_names(narrowing.lost_tools, quote)}" if narrowing.lost_tools else description

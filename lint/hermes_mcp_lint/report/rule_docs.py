@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from textwrap import fill, indent
 
-from hermes_mcp_lint.core.text import format_code
+from hermes_mcp_lint.core.escaping import format_markdown_code
 from hermes_mcp_lint.rules.rule import Rule
 
 _LINE_WIDTH = 100
@@ -37,7 +37,7 @@ def _describe_rule(rule: Rule) -> str:
     if not rule.is_default:
         sentences.append(f"Off by default: enable it with `--extend-select {rule.name}`.")
     if rule.example_tools and rule.requires:
-        sentences.append(f"In the examples the server has {', '.join(map(format_code, rule.example_tools))}.")
+        sentences.append(f"In the examples the server has {', '.join(map(format_markdown_code, rule.example_tools))}.")
     if rule.example_new_tools:
         sentences.append(f"Since the snapshot it has gained `{rule.example_new_tools[0]}`.")
     return " ".join(sentences)

@@ -3,7 +3,6 @@
 from hermes_mcp_lint.check.file_result import FileResult, list_change_reports, list_findings
 from hermes_mcp_lint.core.escaping import format_markdown_code
 from hermes_mcp_lint.core.findings import Finding
-from hermes_mcp_lint.core.text import format_code
 from hermes_mcp_lint.report.access_changes import render_changes_markdown
 from hermes_mcp_lint.report.tables import format_markdown_table
 from hermes_mcp_lint.report.text import format_summary
@@ -26,7 +25,7 @@ def render_step_summary(results: list[FileResult]) -> str:
         _format_findings(list_findings(results)),
     ]
     if any(result.skipped_host_checks for result in results):
-        names = [format_code(rule.name) for rule in get_rules().values() if rule.requires is Requirement.HOST]
+        names = [format_markdown_code(rule.name) for rule in get_rules().values() if rule.requires is Requirement.HOST]
         blocks.append(f"Host checks were skipped, since this is not the machine that runs Hermes: {', '.join(names)}.")
     return _truncate_summary("\n\n".join(block.rstrip() for block in blocks if block) + "\n")
 

@@ -51,7 +51,6 @@ def measure_width(text: str) -> int:
     """Return the width of `text` in terminal cells."""
     if text.isascii():
         return len(text)
-
     return sum(2 if east_asian_width(character) in "WF" else 1 for character in text if not combining(character))
 
 

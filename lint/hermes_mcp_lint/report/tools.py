@@ -4,14 +4,22 @@ from collections.abc import Iterator
 from itertools import batched
 
 from hermes_mcp_lint.check.file_result import FileResult, list_errors, list_targets
+from hermes_mcp_lint.check.server_views import ServerView, ToolView, Variant
+from hermes_mcp_lint.check.tool_reports import CHARACTERS_PER_TOKEN, ToolCounts, ToolReport, sum_counts
 from hermes_mcp_lint.core.escaping import escape_terminal_text, format_markdown_code
 from hermes_mcp_lint.core.text import format_count
 from hermes_mcp_lint.hermes.deployment import EntryOrigin, ServerState
-from hermes_mcp_lint.report.server_views import ServerView, ToolView, Variant
 from hermes_mcp_lint.report.tables import format_markdown_message, format_markdown_table, format_text_table
-from hermes_mcp_lint.report.tool_reports import CHARACTERS_PER_TOKEN, PlatformColumn, ToolCounts, ToolReport
 
 _MAX_EXTRA_NAMES_SHOWN = 3
+_MAX_PLATFORMS_PER_TABLE = 5
+_MATRIX_LEGEND = (
+    "Each cell is: tools / tools that can write (no read-only hint) / estimated tokens.\n"
+    "`-` is not offered, `?` needs --connect or a new snapshot, and `*` is any platform without a toolset list.\n"
+    f"Tokens are the characters of each name, description and input schema as JSON, divided by {CHARACTERS_PER_TOKEN},"
+    " without utilities.\n"
+    "Newer Hermes (verified on 0.22.2) defers definitions by default: the model loads them through tool search."
+)
 
 
 def list_tool_reports(results: list[FileResult]) -> list[ToolReport]:
@@ -30,10 +38,10 @@ def render_inventory_text(results: list[FileResult]) -> str:
         if len(reports) > 1:
             blocks.append(escape_terminal_text(f"==> {report.path} <=="))
         blocks += map(_format_server_text, report.servers)
-        blocks += format_matrix_text(report)
+        blocks += _format_matrix_text(report)
     views = list_server_views(results)
     if views:
-        blocks.append(MATRIX_LEGEND)
+        blocks.append(_MATRIX_LEGEND)
     return "\n\n".join([*blocks, _format_summary(views, "; ".join(list_targets(results)))])
 
 
@@ -42,10 +50,10 @@ def render_inventory_markdown(results: list[FileResult]) -> str:
     blocks = []
     for report in list_tool_reports(results):
         blocks.append(f"## {format_markdown_code(report.path)}")
-        blocks += format_matrix_markdown(report) or ["No servers."]
+        blocks += _format_matrix_markdown(report) or ["No servers."]
         blocks += map(_format_server_markdown, report.servers)
     if list_server_views(results):
-        blocks.append(MATRIX_LEGEND)
+        blocks.append(_MATRIX_LEGEND)
     return "\n\n".join(blocks) + "\n"
 
 
@@ -94,7 +102,7 @@ def _iterate_properties(view: ServerView) -> Iterator[tuple[str, str]]:
     is_on = view.state is ServerState.ON
     if view.origin is not EntryOrigin.CONFIG:
         yield "origin", view.origin
-    yield "exposes", view.meaning
+    yield "exposes", view.exposure
     if is_on:
         yield "platforms", format_platforms(view.platforms)
     for variant in view.older_variants:
@@ -120,10 +128,10 @@ def _describe_tool_list(view: ServerView) -> str:
 def _describe_variant(view: ServerView, variant: Variant) -> str:
     extra_names = sorted(set(variant.registered_names or ()) - set(view.registered_names or ()))
     if not extra_names:
-        return variant.meaning
+        return variant.exposure
     if len(extra_names) > _MAX_EXTRA_NAMES_SHOWN:
         extra_names[_MAX_EXTRA_NAMES_SHOWN:] = ["..."]
-    return f"{variant.meaning}, registering {', '.join(extra_names)}"
+    return f"{variant.exposure}, registering {', '.join(extra_names)}"
 
 
 def _build_tool_row(tool: ToolView) -> tuple[str, str, str]:
@@ -133,17 +141,7 @@ def _build_tool_row(tool: ToolView) -> tuple[str, str, str]:
     return tool.name, tool.registered_name or "-", "; ".join(notes)
 
 
-_MAX_PLATFORMS_PER_TABLE = 5
-MATRIX_LEGEND = (
-    "Each cell is: tools / tools that can write (no read-only hint) / estimated tokens.\n"
-    "`-` is not offered, `?` needs --connect or a new snapshot, and `*` is any platform without a toolset list.\n"
-    f"Tokens are the characters of each name, description and input schema as JSON, divided by {CHARACTERS_PER_TOKEN},"
-    " without utilities.\n"
-    "Newer Hermes (verified on 0.22.2) defers definitions by default: the model loads them through tool search."
-)
-
-
-def format_matrix_text(report: ToolReport) -> list[str]:
+def _format_matrix_text(report: ToolReport) -> list[str]:
     """Return the tables for `report`, without final newlines."""
     return [
         "\n".join(format_text_table([["SERVER", *platforms], *rows, ["TOTAL", *totals]]))
@@ -151,7 +149,7 @@ def format_matrix_text(report: ToolReport) -> list[str]:
     ]
 
 
-def format_matrix_markdown(report: ToolReport) -> list[str]:
+def _format_matrix_markdown(report: ToolReport) -> list[str]:
     """Return the tables for `report`, without final newlines."""
     tables = []
     for platforms, rows, totals in _iterate_tables(report):
@@ -165,17 +163,15 @@ def _iterate_tables(report: ToolReport) -> Iterator[tuple[list[str], list[list[s
     """Yield the platforms, server rows and totals of each table. A wide matrix is split into several tables."""
     if not report.servers:
         return
-    for columns in batched(report.matrix, _MAX_PLATFORMS_PER_TABLE, strict=False):
-        rows = [[view.name, *(_format_cell(column, view.name) for column in columns)] for view in report.servers]
-        yield [column.platform for column in columns], rows, [_format_counts(column.total) for column in columns]
+    for platforms in batched(report.matrix, _MAX_PLATFORMS_PER_TABLE, strict=False):
+        columns = [report.matrix[platform] for platform in platforms]
+        rows = [[view.name, *(_format_counts(column.get(view.name)) for column in columns)] for view in report.servers]
+        yield list(platforms), rows, [_format_counts(sum_counts(column.values())) for column in columns]
 
 
-def _format_cell(column: PlatformColumn, server_name: str) -> str:
-    counts = column.counts_by_server.get(server_name)
-    return "-" if counts is None else _format_counts(counts)
-
-
-def _format_counts(counts: ToolCounts) -> str:
+def _format_counts(counts: ToolCounts | None) -> str:
+    if counts is None:
+        return "-"
     if counts.tool_count is None:
         return "?"
     return " / ".join("?" if count is None else str(count) for count in counts)

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from hermes_mcp_lint.access.model import Narrowing
+from hermes_mcp_lint.check.change_reports import ChangeReport, ServerChange, WideningView
 from hermes_mcp_lint.check.file_result import FileResult, list_change_reports, list_targets
+from hermes_mcp_lint.check.server_views import ServerView, ToolView, Variant
+from hermes_mcp_lint.check.tool_reports import ToolCounts, sum_counts
 from hermes_mcp_lint.core.escaping import dump_json
-from hermes_mcp_lint.report.change_reports import ChangeReport, NarrowingView, ServerChange, WideningView
 from hermes_mcp_lint.report.json import serialize_file_statuses
-from hermes_mcp_lint.report.server_views import ServerView, ToolView, Variant
-from hermes_mcp_lint.report.tool_reports import PlatformColumn, ToolCounts
 from hermes_mcp_lint.report.tools import list_server_views, list_tool_reports
 
 type Json = dict[str, Any]
@@ -18,7 +19,9 @@ def render_tools_json(results: list[FileResult], *, with_changes: bool) -> str:
         "target": "; ".join(list_targets(results)),
         "servers": [_serialize_server(view) for view in list_server_views(results)],
         "matrix": [
-            _serialize_column(report.path, column) for report in list_tool_reports(results) for column in report.matrix
+            _serialize_column(report.path, platform, column)
+            for report in list_tool_reports(results)
+            for platform, column in report.matrix.items()
         ],
         **serialize_file_statuses(results),
     }
@@ -33,7 +36,7 @@ def _serialize_server(view: ServerView) -> Json:
         "path": view.path,
         "transport": view.transport,
         "state": view.state,
-        "meaning": view.meaning,
+        "meaning": view.exposure,
         "source": view.source,
         "error": view.error,
         "registered": view.registered_names,
@@ -60,17 +63,17 @@ def _serialize_variant(variant: Variant) -> Json:
     return {
         "versions": variant.versions,
         "state": variant.state,
-        "meaning": variant.meaning,
+        "meaning": variant.exposure,
         "registered": variant.registered_names,
     }
 
 
-def _serialize_column(path: str, column: PlatformColumn) -> Json:
+def _serialize_column(path: str, platform: str, column: dict[str, ToolCounts]) -> Json:
     return {
         "path": path,
-        "platform": column.platform,
-        "servers": {name: _serialize_counts(counts) for name, counts in column.counts_by_server.items()},
-        "total": _serialize_counts(column.total),
+        "platform": platform,
+        "servers": {name: _serialize_counts(counts) for name, counts in column.items()},
+        "total": _serialize_counts(sum_counts(column.values())),
     }
 
 
@@ -105,7 +108,7 @@ def _serialize_widening(config_path: str, widening: WideningView) -> Json:
     }
 
 
-def _serialize_narrowing(config_path: str, narrowing: NarrowingView) -> Json:
+def _serialize_narrowing(config_path: str, narrowing: Narrowing) -> Json:
     return {
         "kind": narrowing.kind,
         "server": narrowing.server,

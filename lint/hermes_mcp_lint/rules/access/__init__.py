@@ -1,4 +1,4 @@
-"""Rules about what a change grants, and the team's policy."""
+"""Rules about what a change grants."""
 
 from hermes_mcp_lint.rules.access import access_widened, allowlist_removed
 

@@ -1,18 +1,17 @@
 """The state, tools and platforms of each server, as masked text for the `tools` report."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from enum import StrEnum, auto
 from functools import partial
 from typing import NamedTuple
 
 from hermes_mcp_lint.access.compute import compute_access, map_registered_names
-from hermes_mcp_lint.core.text import format_list
+from hermes_mcp_lint.core.message import Text, build_message, format_list
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.deployment import EffectiveEntry, EntryOrigin, ServerState, ServerStatus, StatusReason
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.hermes.versions import VersionSet, VersionTracker, format_versions
+from hermes_mcp_lint.hermes.versions import VersionTracker, format_versions, group_versions
 from hermes_mcp_lint.secrets.masker import SecretMasker
 from hermes_mcp_lint.tool_lists.tool_list import ConnectionFailure, Tool, ToolList
 
@@ -54,7 +53,7 @@ class Variant(NamedTuple):
     """The behavior of one server on a subset of the target versions."""
 
     state: ServerState
-    meaning: str
+    exposure: str
     registered_names: tuple[str, ...] | None
     """None if the tool list is unknown."""
     versions: str = ""
@@ -68,7 +67,7 @@ class ServerView(NamedTuple):
     transport: str
     origin: EntryOrigin
     state: ServerState
-    meaning: str
+    exposure: str
     source: ToolListSource | None
     error: str | None
     registered_names: tuple[str, ...] | None
@@ -96,20 +95,20 @@ def map_platforms(deployment: Deployment) -> dict[str, frozenset[str]]:
     return dict(compute_access(config, version, lambda server: _find_tool_list(deployment, server)[0]).platforms)
 
 
-def describe_exposure(server: Server, status: ServerStatus) -> str:
-    """Return an unmasked description of the tools that `server` exposes."""
+def describe_exposure(server: Server, status: ServerStatus) -> Text:
+    """Return a description of the tools that `server` exposes."""
     if status.state is not ServerState.ON:
-        return f"none: {_REASON_DESCRIPTIONS[status.reason]}"
+        return t"none: {_REASON_DESCRIPTIONS[status.reason]:public}"
     raw_entries = server.map_raw_filter_entries()
     entries = [raw_entries.get(entry, entry) for entry in dict.fromkeys(server.filter.effective_entries)]
-    entry_list = format_list(entries, _MAX_FILTER_ENTRIES_SHOWN)
-    descriptions = {
+    entry_list = format_list(entries, max_count=_MAX_FILTER_ENTRIES_SHOWN)
+    descriptions: dict[str, Text] = {
         "all": "all tools",
         "none": "none",
-        "only": f"only these: {entry_list}",
-        "except": f"all tools but {entry_list}",
+        "only": t"only these: {entry_list}",
+        "except": t"all tools but {entry_list}",
     }
-    return descriptions[server.filter.reach]
+    return descriptions[server.filter.extent]
 
 
 def _get_server_status(deployment: Deployment, server: Server) -> ServerStatus:
@@ -152,16 +151,16 @@ def _build_server_view(
     is_on = newest.state is ServerState.ON
     tool_list, source = _find_tool_list(deployment, server)
     failure = deployment.connection_results.get(name)
-    error = f"{failure.cause}; {failure.help}" if isinstance(failure, ConnectionFailure) else None
+    error = build_message(failure.cause, "; ", failure.help) if isinstance(failure, ConnectionFailure) else None
     return ServerView(
         name=masker.mask_name(name),
         path=deployment.document.source.name,
         transport=server.transport,
         origin=entry.origin,
         state=newest.state,
-        meaning=newest.meaning,
+        exposure=newest.exposure,
         source=source,
-        error=error and masker.mask_message(error),
+        error=masker.mask_message(error) if error else None,
         registered_names=newest.registered_names,
         tools=list(_iterate_tool_views(deployment, server, tool_list, masker)) if tool_list and is_on else [],
         platforms=[masker.mask_name(platform) for platform, names in platforms.items() if is_on and name in names],
@@ -171,12 +170,10 @@ def _build_server_view(
 
 def _list_variants(deployment: Deployment, entry: EffectiveEntry, masker: SecretMasker) -> list[Variant]:
     """Return the distinct behaviors of `entry` on the target versions, newest first."""
-    versions_by_variant: dict[Variant, VersionSet] = defaultdict(VersionSet)
-    for version_set, variant in deployment.target.evaluate_versions(
-        partial(_compute_variant, deployment, entry, masker)
-    ):
-        versions_by_variant[variant] |= version_set
-    return [variant._replace(versions=format_versions(versions)) for variant, versions in versions_by_variant.items()]
+    results = deployment.target.evaluate_versions(partial(_compute_variant, deployment, entry, masker))
+    return [
+        variant._replace(versions=format_versions(versions)) for variant, versions in group_versions(results).items()
+    ]
 
 
 def _compute_variant(

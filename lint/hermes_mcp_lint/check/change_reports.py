@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hermes_mcp_lint.access.comparison import compare_deployments, compare_versions, find_previous_deployment
 from hermes_mcp_lint.access.glob_sets import ToolNameSet, find_witness
 from hermes_mcp_lint.access.model import AccessDiff, AccessKind, Narrowing, ServerAccess, ServerPair, Widening
+from hermes_mcp_lint.access.opaque_inputs import UNKNOWN_SERVER
 from hermes_mcp_lint.access.tool_gains import (
     find_tool_gain,
     list_gained_tools,
@@ -14,76 +15,21 @@ from hermes_mcp_lint.access.tool_gains import (
 )
 from hermes_mcp_lint.check.config_file import ConfigFile
 from hermes_mcp_lint.check.publishing import get_excerpt, get_region
+from hermes_mcp_lint.check.server_views import describe_exposure
 from hermes_mcp_lint.core.errors import CannotCheck
-from hermes_mcp_lint.core.escaping import escape_terminal_text
+from hermes_mcp_lint.core.message import Text
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.filters import is_glob
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.versions import Target, format_versions
-from hermes_mcp_lint.report.server_views import describe_exposure
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_catalog_entry
 from hermes_mcp_lint.tool_lists.tool_list import Tool, ToolList
-
-
-class ToolChange(NamedTuple):
-    """`gained` and `lost` hold tool names if `is_exact`, else filter entries as written or a phrase. Unmasked."""
-
-    gained: list[str]
-    lost: list[str]
-    is_exact: bool
-
-
-def compute_tool_change(pair: ServerPair) -> ToolChange:
-    before, after = pair
-    if after:
-        before_list, after_list = select_tool_lists(before, after)
-    else:
-        before_list, after_list = (before.tool_list if before else None), None
-    is_exact = (before is None or before_list is not None) and (after is None or after_list is not None)
-    if not is_exact:
-        return ToolChange(_list_added_entries(before, after), _list_added_entries(after, before), is_exact=False)
-    return ToolChange(_list_added_names(before, after), _list_added_names(after, before), is_exact=True)
-
-
-def _list_added_names(before: ServerAccess | None, after: ServerAccess | None) -> list[str]:
-    if after is None or not after.is_running:
-        return []
-    if before and not before.is_running:
-        before, after = None, after._replace(tool_list=select_tool_lists(before, after)[1])
-    return sorted(list_gained_tools(before, after).union(list_gained_utilities(before, after)))
-
-
-def _list_added_entries(before: ServerAccess | None, after: ServerAccess | None) -> list[str]:
-    """Return the filter entries that match a name which only `after` admits."""
-    if after is None or not after.is_running:
-        return []
-    if before and not before.is_running:
-        before = None
-    if find_tool_gain(before, after) is None:
-        return []
-    old = before.tools if before else ToolNameSet(())
-    new = after.tools
-    if "*" in new.included and "*" not in old.included:
-        return ["(every other tool)" if old.included or new.excluded else "(all tools)"]
-    owner = after
-    entries = new.included - old.included
-    if before and "*" in new.included:
-        owner = before
-        entries = old.excluded - new.excluded
-    written = owner.server.map_raw_filter_entries()
-    return sorted(written.get(entry, entry) for entry in entries if _matches_added_name(entry, old, new))
-
-
-def _matches_added_name(entry: str, old: ToolNameSet, new: ToolNameSet) -> bool:
-    if is_glob(entry):
-        return find_witness([ToolNameSet([entry]), new], [old]) is not None
-    return new.contains(entry) and not old.contains(entry)
 
 
 class WideningView(NamedTuple):
     kind: AccessKind
     server: str
-    platforms: list[str]
+    platforms: tuple[str, ...]
     example: str | None
     message: str
     cause: str
@@ -96,22 +42,13 @@ class WideningView(NamedTuple):
     """The file that causes the widening, which can be a side file."""
     line: int
     line_text: str
-    gained_tools: list[str]
-    writing_tools: list[str] | None
+    gained_tools: tuple[str, ...]
+    writing_tools: tuple[str, ...] | None
     """The `gained_tools` without `readOnlyHint: true`; None without a tool list."""
-    destructive_tools: list[str] | None
+    destructive_tools: tuple[str, ...] | None
     """The `writing_tools` without `destructiveHint: false`; None without a tool list."""
     is_from_catalog: bool
     """True if the catalog replaces a missing tool list. The server can then have further tools."""
-
-
-class NarrowingView(NamedTuple):
-    kind: AccessKind
-    server: str
-    platforms: list[str]
-    example: str | None
-    lost_tools: list[str]
-    is_server_deleted: bool
 
 
 class ServerChange(NamedTuple):
@@ -120,8 +57,8 @@ class ServerChange(NamedTuple):
     name: str
     before: str
     after: str
-    gained: list[str]
-    lost: list[str]
+    gained: tuple[str, ...]
+    lost: tuple[str, ...]
     is_exact: bool
 
 
@@ -130,7 +67,7 @@ class ChangeReport(NamedTuple):
 
     path: str
     widenings: list[WideningView]
-    narrowings: list[NarrowingView]
+    narrowings: list[Narrowing]
     server_changes: list[ServerChange]
 
 
@@ -169,7 +106,7 @@ class _DiffPublisher:
     def publish_diff(self, diff: AccessDiff) -> ChangeReport:
         is_selected = self._deployment.is_server_selected
         pairs = {pair.after.name: pair for pair in diff.pairs if pair.after}
-        widenings = [widening for widening in diff.widenings if widening.server == "*" or is_selected(widening.server)]
+        widenings = [item for item in diff.widenings if item.server == UNKNOWN_SERVER or is_selected(item.server)]
         return ChangeReport(
             path=self._file.source.name,
             widenings=[self._publish_widening(widening, pairs.get(widening.server)) for widening in widenings],
@@ -208,14 +145,12 @@ class _DiffPublisher:
             is_from_catalog=catalog_list is not None,
         )
 
-    def _publish_narrowing(self, narrowing: Narrowing) -> NarrowingView:
-        return NarrowingView(
-            kind=narrowing.kind,
+    def _publish_narrowing(self, narrowing: Narrowing) -> Narrowing:
+        return narrowing._replace(
             server=self._mask_name(narrowing.server),
             platforms=self._mask_names(narrowing.platforms),
             example=narrowing.example and self._mask_name(narrowing.example),
             lost_tools=self._mask_names(narrowing.lost_tools),
-            is_server_deleted=narrowing.is_server_deleted,
         )
 
     def _publish_pair(self, pair: ServerPair) -> ServerChange | None:
@@ -223,32 +158,83 @@ class _DiffPublisher:
         access = pair.after or pair.before
         if access is None or not self._deployment.is_server_selected(access.name):
             return None
-        change = compute_tool_change(pair)
-        if not (change.gained or change.lost):
+        gained, lost, is_exact = compute_tool_change(pair)
+        if not (gained or lost):
             return None
         return ServerChange(
             name=self._mask_name(access.name),
             before=self._mask_message(_describe_side(pair.before), self._earlier_file),
             after=self._mask_message(_describe_side(pair.after), self._file),
-            gained=self._mask_names(change.gained),
-            lost=self._mask_names(change.lost),
-            is_exact=change.is_exact,
+            gained=self._mask_names(gained),
+            lost=self._mask_names(lost),
+            is_exact=is_exact,
         )
 
-    def _mask_names(self, names: Iterable[str]) -> list[str]:
-        return [self._mask_name(name) for name in names]
+    def _mask_names(self, names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(map(self._mask_name, names))
 
     def _mask_name(self, name: str) -> str:
         for revision in self._revisions:
             name = revision.masker.mask_name(name)
         return name
 
-    def _mask_message(self, message: str, revision: ConfigFile) -> str:
+    def _mask_message(self, message: Text, revision: ConfigFile) -> str:
         """Mask `message`, which describes `revision`. Of another revision, only the known secrets are masked."""
-        message = revision.masker.mask_text(message)
+        text = revision.masker.mask_message(message)
         for other_revision in self._revisions:
-            message = other_revision.masker.mask_known_secrets(message)
-        return escape_terminal_text(message)
+            text = other_revision.masker.mask_known_secrets(text)
+        return text
+
+
+def compute_tool_change(pair: ServerPair) -> tuple[list[str], list[str], bool]:
+    """Return the unmasked `gained`, `lost` and `is_exact` of the `ServerChange` for `pair`."""
+    is_exact = _has_tool_lists(pair)
+    list_additions = _list_added_names if is_exact else _list_added_entries
+    return list_additions(pair.before, pair.after), list_additions(pair.after, pair.before), is_exact
+
+
+def _has_tool_lists(pair: ServerPair) -> bool:
+    """Return whether each side of `pair` that has an entry also has a tool list."""
+    before, after = pair
+    if after is None:
+        return before is None or before.tool_list is not None
+    before_list, after_list = select_tool_lists(before, after)
+    return after_list is not None and (before is None or before_list is not None)
+
+
+def _list_added_names(before: ServerAccess | None, after: ServerAccess | None) -> list[str]:
+    if after is None or not after.is_running:
+        return []
+    if before and not before.is_running:
+        before, after = None, after._replace(tool_list=select_tool_lists(before, after)[1])
+    return sorted(list_gained_tools(before, after).union(list_gained_utilities(before, after)))
+
+
+def _list_added_entries(before: ServerAccess | None, after: ServerAccess | None) -> list[str]:
+    """Return the filter entries that match a name which only `after` admits."""
+    if after is None or not after.is_running:
+        return []
+    if before and not before.is_running:
+        before = None
+    if find_tool_gain(before, after) is None:
+        return []
+    old = before.tools if before else ToolNameSet(())
+    new = after.tools
+    if "*" in new.included and "*" not in old.included:
+        return ["(every other tool)" if old.included or new.excluded else "(all tools)"]
+    owner = after
+    entries = new.included - old.included
+    if before and "*" in new.included:
+        owner = before
+        entries = old.excluded - new.excluded
+    written = owner.server.map_raw_filter_entries()
+    return sorted(written.get(entry, entry) for entry in entries if _matches_added_name(entry, old, new))
+
+
+def _matches_added_name(entry: str, old: ToolNameSet, new: ToolNameSet) -> bool:
+    if is_glob(entry):
+        return find_witness([ToolNameSet([entry]), new], [old]) is not None
+    return new.contains(entry) and not old.contains(entry)
 
 
 def _build_catalog_list(server: Server) -> ToolList | None:
@@ -264,5 +250,5 @@ def _list_writing_tools(widening: Widening, tool_list: ToolList) -> list[Tool]:
     return [tool for tool in tools if not tool.read_only]
 
 
-def _describe_side(access: ServerAccess | None) -> str:
+def _describe_side(access: ServerAccess | None) -> Text:
     return describe_exposure(access.server, access.status) if access else "absent"

@@ -1,4 +1,4 @@
-"""`access-widened` and `allowlist-removed` against real git repositories."""
+"""`access-widened` against real git repositories."""
 
 import pytest
 
@@ -35,8 +35,6 @@ def check_change(before, after, *options, path="config.yaml"):
         ("sampling: {enabled: false}", "sampling: {enabled: true}", INFO),
         ("tools: {include: [a]}", "tools: {include: [a, b, c]}", INFO),
         ("tools: {exclude: [a, b]}", "tools: {exclude: [a]}", WARNING),
-        ("tools: {include: [a], resources: false}", "", "error allowlist-removed"),
-        ("tools: {include: [a]}", "tools: {exclude: [b]}", "warning allowlist-removed"),
         ("enabled: false", "", INFO),
         ("", "env: {TOKEN: '${TOKEN}'}", INFO),
         ("timeout: 5", "timeout: 6", ""),
