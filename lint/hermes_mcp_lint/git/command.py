@@ -6,8 +6,10 @@ import shlex
 import subprocess
 import tempfile
 from functools import cache
+from itertools import islice
 
 from hermes_mcp_lint.core.errors import CannotCheck
+from hermes_mcp_lint.core.files import iterate_ancestors
 
 # An empty GIT_ALLOW_PROTOCOL blocks every transport, also in git releases that ignore GIT_NO_LAZY_FETCH.
 _OFFLINE_VARIABLES = {
@@ -87,10 +89,9 @@ def _resolve_location_variables() -> dict[str, str]:
 def find_repository_root(path: str) -> str | None:
     """Return the root of the innermost work tree above the absolute `path`."""
     selected_root = _resolve_location_variables().get("GIT_WORK_TREE")
-    while (parent := os.path.dirname(path)) != path:
+    for parent in islice(iterate_ancestors(path), 1, None):
         if parent == selected_root or os.path.exists(os.path.join(parent, ".git")):
             return parent
-        path = parent
     return None
 
 

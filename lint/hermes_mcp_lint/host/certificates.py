@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from hermes_mcp_lint.core.files import MEGABYTE
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.host.file_tree import FileTree
 from hermes_mcp_lint.host.machine import Machine, cache_probe, expand_user
 
 if TYPE_CHECKING:
@@ -39,8 +38,7 @@ def list_tls_files(server: Server) -> Iterator[TlsFile]:
             yield TlsFile("key" if is_key else "certificate", path, raw, location)
 
 
-def find_file_defect(file: TlsFile, machine: Machine | None = None) -> str | None:
-    machine = machine or Machine(FileTree())
+def find_file_defect(file: TlsFile, machine: Machine) -> str | None:
     if not machine.exists(file.location):
         return "does not exist"
     if machine.is_directory(file.location):
@@ -92,9 +90,9 @@ def _create_context() -> ssl.SSLContext:
     return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
-def read_pem(location: str, machine: Machine | None = None) -> bytes:
+def read_pem(location: str, machine: Machine) -> bytes:
     """Raises `CannotCheck` unless `location` is a readable regular file within the size limit."""
-    return (machine or Machine(FileTree())).read_bytes(location, _MAX_PEM_BYTES)
+    return machine.read_bytes(location, _MAX_PEM_BYTES)
 
 
 def parse_expiry_dates(pem: bytes) -> list[datetime]:

@@ -168,9 +168,9 @@ def _merge_layers(layers: list[_Layer]) -> dict[str, str]:
     return {name: value for values, _ in layers for name, value in values.items()}
 
 
-def read_config(path: str, machine: Machine | None = None) -> dict[Any, Any]:
+def read_config(path: str, machine: Machine) -> dict[Any, Any]:
     """Return the values of a config that is not being checked; empty if it is not a readable mapping."""
-    return parse_config((machine or Machine(FileTree())).read_text(path))
+    return parse_config(machine.read_text(path))
 
 
 def parse_config(text: str) -> dict[Any, Any]:

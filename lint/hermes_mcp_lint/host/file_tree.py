@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from hermes_mcp_lint.core.errors import CannotCheck
-from hermes_mcp_lint.core.files import MEGABYTE, describe_error, read_bytes
+from hermes_mcp_lint.core.files import MEGABYTE, describe_error, iterate_ancestors, read_bytes
 from hermes_mcp_lint.git.command import find_root
 from hermes_mcp_lint.host.home import find_home
 
@@ -45,12 +45,8 @@ class RepositoryBoundary(NamedTuple):
         root = find_root(config_directory)
         if root is None or is_inside_directory(real_path, root):
             return False
-        ancestor = os.path.abspath(path)
-        while (parent := os.path.dirname(ancestor)) != ancestor:
-            if is_inside_directory(os.path.realpath(parent), root):
-                return True
-            ancestor = parent
-        return False
+        ancestors = iterate_ancestors(os.path.dirname(os.path.abspath(path)))
+        return any(is_inside_directory(os.path.realpath(ancestor), root) for ancestor in ancestors)
 
 
 class FileTree:

@@ -21,9 +21,9 @@ type _VersionCandidates = Iterator[tuple[object, bool]]
 """Each item is a version, and whether it is exact rather than a lower bound."""
 
 
-def detect_installed_target(home: str, host: Host | None = None) -> Target | None:
+def detect_installed_target(home: str, host: Host) -> Target | None:
     """Return the installed version for `home`: exact if the install states it, a lower bound if it may be stale."""
-    for version, is_exact in _find_version_candidates(home, host or Host(None)):
+    for version, is_exact in _find_version_candidates(home, host):
         if match := re.match(r"v?(\d+\.\d+\.\d+)(.*)", str(version)):
             with suppress(CannotCheck):
                 return parse_target(match[1] if is_exact and not match[2] else f">={match[1]}", "installed")

@@ -6,7 +6,6 @@ from typing import Any
 
 from hermes_mcp_lint.core.message import Text
 from hermes_mcp_lint.hermes.defects import parse_number
-from hermes_mcp_lint.host.file_tree import FileTree
 from hermes_mcp_lint.host.home import DEFAULT_PROFILE, get_profile_name
 from hermes_mcp_lint.host.machine import Machine
 
@@ -19,9 +18,9 @@ def _get_login_path(home: str, server_name: object, suffix: str = ".json") -> st
     return os.path.join(home, "mcp-tokens", file_stem + suffix)
 
 
-def read_login(home: str, server_name: object, machine: Machine | None = None) -> dict[str, Any]:
+def read_login(home: str, server_name: object, machine: Machine) -> dict[str, Any]:
     """Return the token response stored for `server_name`; empty if it is missing or unreadable."""
-    return (machine or Machine(FileTree())).read_json(_get_login_path(home, server_name))
+    return machine.read_json(_get_login_path(home, server_name))
 
 
 def read_registration(home: str, server_name: object, machine: Machine) -> dict[str, Any]:
@@ -40,6 +39,6 @@ def is_login_usable(login: dict[str, Any], machine: Machine) -> bool:
     return bool(login.get("access_token") and (login.get("refresh_token") or not is_login_expired(login, machine)))
 
 
-def is_login_expired(login: dict[str, Any], machine: Machine | None = None) -> bool:
+def is_login_expired(login: dict[str, Any], machine: Machine) -> bool:
     expires_at = parse_number(login.get("expires_at"))
-    return expires_at is not None and expires_at <= (machine or Machine(FileTree())).now.timestamp()
+    return expires_at is not None and expires_at <= machine.now.timestamp()

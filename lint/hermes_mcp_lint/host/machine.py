@@ -78,6 +78,7 @@ class Machine:
         self.tree.watch_path(path)
         return read_bytes(path, limit)
 
+    @cache_probe
     def read_text(self, path: str) -> str:
         """Return the text of `path`, or "" if it is missing, unreadable or too large."""
         try:

@@ -2,20 +2,12 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
 
+from hermes_mcp_lint.core.files import iterate_ancestors
 from hermes_mcp_lint.host.machine import Machine
 
 _NPX_KEY_LENGTH = 16
 _WRITTEN_CACHE_DIRECTORIES = ("_npx", "_cacache", "_cacache/*", "_cacache/content-v2/*", "_cacache/index-v5/*")
-
-
-def iterate_ancestors(directory: str) -> Iterator[str]:
-    """Yield the absolute `directory`, then each of its parents."""
-    yield directory
-    while (parent := os.path.dirname(directory)) != directory:
-        yield parent
-        directory = parent
 
 
 def has_missing_dependency(package_directory: str, machine: Machine) -> bool:

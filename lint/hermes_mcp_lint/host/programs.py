@@ -81,11 +81,3 @@ def find_missing_interpreter(shebang: str, search_path: str, host: Host) -> str 
     if match is None or not (match[1] or os.path.isabs(match[2])):
         return None
     return None if host.find_executable(match[2], search_path) else match[2]
-
-
-def is_directory(path: str) -> bool:
-    return os.path.isdir(path)
-
-
-def is_existing_path(path: str) -> bool:
-    return os.path.exists(path)

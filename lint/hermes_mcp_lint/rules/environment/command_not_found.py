@@ -97,7 +97,7 @@ def _check_interpreter(server: Server, host: Host, program: str) -> Problems:
         defect = t"has a `#!` line that ends in a carriage return"
         help_text = "convert the script to LF line endings"
     elif interpreter := programs.find_missing_interpreter(shebang, search_path, host):
-        defect = t"requires the interpreter `{abbreviate_path(interpreter)}`, which was not found"
+        defect = t"requires the interpreter `{abbreviate_path(interpreter):output}`, which was not found"
         help_text = "reinstall the program, or install the interpreter"
         if not os.path.isabs(interpreter):
             help_text = "install the interpreter, or add its directory to `env.PATH`"
@@ -134,7 +134,7 @@ def _check_service_path(server: Server, host: Host, program: str) -> Problems:
         ("command",),
         cause=t"`{server.raw['command']}` {defect}",
         consequence=consequence,
-        help=t"write `command: {absolute_path}`",
+        help=t"write `command: {absolute_path:output}`",
         severity="warning" if service and service_program is None else "info",
         fixes=(suggest_unsafe_fix("Use the absolute path", SetValue(("command",), absolute_path)),),
     )

@@ -39,8 +39,8 @@ RULE = Rule(
     "Hermes is installed without a usable `mcp` package",
     "`pip install hermes-agent` without the `mcp` extra registers no MCP tool, although `hermes mcp list` shows each "
     "server as enabled. The rule inspects the environment of the `hermes` on PATH, or else of the checkout in the "
-    "Hermes home. It is silent if that environment can import system packages, if a `.pth` file or PYTHONPATH supplies `mcp`, "
-    "or if no server is enabled. "
+    "Hermes home. It is silent if that environment can import system packages, if a `.pth` file or PYTHONPATH "
+    "supplies `mcp`, or if no server is enabled. "
     "Hermes 0.19.0 and earlier also lose their HTTP servers if `mcp` is upgraded to version 2.",
     bad="mcp_servers:\n  files:\n    command: files-mcp",
     good="mcp_servers:\n  files:\n    command: files-mcp\n    enabled: false",

@@ -68,8 +68,9 @@ RULE = Rule(
     "unread-server-file",
     "Servers are defined in a file that Hermes does not read",
     "Hermes loads servers only from `config.yaml`, the managed overlay and plugins. It ignores `mcp.json`, even that "
-    "of a profile distribution, and files such as `config.yml`, `config.toml` and `mcp_servers.yaml`. The rule runs in a "
-    "Hermes home, in a `.hermes` directory, beside a `distribution.yaml` or `SOUL.md`, and anywhere with `--host`.",
+    "of a profile distribution, and files such as `config.yml`, `config.toml` and `mcp_servers.yaml`. The rule runs "
+    "in a Hermes home, in a `.hermes` directory, beside a `distribution.yaml` or `SOUL.md`, and anywhere with "
+    "`--host`.",
     bad="mcp_servers: {}",
     good="mcp_servers:\n  files:\n    command: files-mcp",
     check_file=check_file,

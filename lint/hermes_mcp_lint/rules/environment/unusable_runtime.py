@@ -4,6 +4,7 @@ import os
 import re
 from itertools import islice
 
+from hermes_mcp_lint.core.files import iterate_ancestors
 from hermes_mcp_lint.core.message import Text
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.launchers import JAVASCRIPT_SUFFIXES, Launch, Launcher, get_program_name
@@ -97,7 +98,7 @@ def _check_npm_cache(server: Server, host: Host, launch: Launch) -> Problems:
 
 def _list_project_directories(script: str, host: Host) -> list[str]:
     """Return the nearest directories that contain `script`, up to but excluding the user's home directory."""
-    ancestors = list(islice(npm_packages.iterate_ancestors(os.path.dirname(script)), _MAX_PROJECT_DEPTH))
+    ancestors = list(islice(iterate_ancestors(os.path.dirname(script)), _MAX_PROJECT_DEPTH))
     user_home = host.expand_user("~")
     return ancestors[: ancestors.index(user_home)] if user_home in ancestors else ancestors
 
@@ -117,16 +118,17 @@ def _check_python_environment(server: Server, host: Host, script: str) -> Proble
     project_prefix = next((path for path in candidates if find_site_entries(path, package, host)), None)
     is_absolute = os.path.isabs(programs.get_command(server))
     if project_prefix:
+        project_interpreter = abbreviate_path(os.path.join(project_prefix, "bin", "python"))
         yield _build_problem(
             t"the script's project has `{package:public}` in a virtual environment, but `command` is another interpreter",
             "the import fails unless that interpreter also has the package",
-            t"write `command: {abbreviate_path(os.path.join(project_prefix, 'bin', 'python'))}`",
+            t"write `command: {project_interpreter:output}`",
         )
     elif is_absolute and host.exists(os.path.join(prefix, "pyvenv.cfg")) and lacks_package(prefix, package, host):
         yield _build_problem(
             t"the script imports `{package:public}`, which the virtual environment of `command` lacks",
             "the server exits at start-up",
-            t"install `{package:public}` into {abbreviate_path(prefix)}",
+            t"install `{package:public}` into {abbreviate_path(prefix):output}",
             is_certain=True,
         )
 
@@ -141,7 +143,7 @@ def _check_node_dependencies(script: str, host: Host) -> Problems:
                 yield _build_problem(
                     "a dependency in the script's `package.json` is not installed",
                     "the server can fail to import it",
-                    t"run `npm install` in {abbreviate_path(directory)}",
+                    t"run `npm install` in {abbreviate_path(directory):output}",
                 )
             return
 
