@@ -8,7 +8,7 @@ import pytest
 
 from helpers import CASES, STDIO_SERVER, build_config, lint_config, load_config_file, write_file
 from hermes_mcp_lint import Settings
-from hermes_mcp_lint.report.server_views import build_server_views, map_platforms
+from hermes_mcp_lint.check.server_views import build_server_views, map_platforms
 from hermes_mcp_lint.tool_lists.tool_list import Tool, ToolList
 
 DOTENV = (

@@ -1,8 +1,7 @@
-"""The JSON Schema works with other validators, and `find_violations` agrees with jsonschema."""
+"""The JSON Schema works with other validators, and `is_certainly_valid` accepts nothing that jsonschema rejects."""
 
 import json
 import random
-import sys
 
 import pytest
 import yaml
@@ -13,21 +12,16 @@ from jsonschema import Draft7Validator
 from generate import ODD_VALUES, generate_invalid_entry, list_key_paths, replace_value
 from helpers import CASES, ROOT, build_config, lint_config, require_program, run_cli, run_command, write_file
 from hermes_mcp_lint.hermes.schema import (
-    DELEGATED_KEYWORDS,
     Violation,
-    find_jsonschema_violations,
     find_violations,
     get_schema_at,
     get_server_schema,
     get_supported_keys,
+    is_certainly_valid,
 )
 
 SCHEMA_PATH = ROOT / "schemas/hermes-config.schema.json"
 KEY_PATHS = list(list_key_paths())
-IMPLEMENTED_KEYWORDS = set(
-    "type const not pattern maxLength minItems maxItems items minimum maximum exclusiveMinimum properties "
-    "additionalProperties propertyNames".split()
-)
 KEYS = st.sampled_from([*sorted({path[-1] for path in KEY_PATHS}), "credits", "note", "A=b", 1, None])
 VALUES = st.recursive(
     st.sampled_from(ODD_VALUES) | st.integers(-2, 70_000) | st.floats() | st.text(max_size=40),
@@ -60,40 +54,49 @@ def test_check_jsonschema_rejects_invalid_entries(body):
     assert run_check_jsonschema(write_file(build_config(body))).returncode == 1
 
 
-def normalize_violations(violations):
-    """Drop null keys from the paths, since jsonschema omits them."""
-    return {(tuple(key for key in path if key is not None), on_key) for path, on_key in violations}
-
-
-def assert_same_violations(value, schema):
-    expected = normalize_violations(find_jsonschema_violations(value, schema))
-    assert normalize_violations(find_violations(value, schema)) == expected, value
+def assert_fast_check_is_sound(value, schema):
+    errors = [
+        error for error in Draft7Validator(schema).iter_errors(value) if error.validator != "additionalProperties"
+    ]
+    assert not (errors and is_certainly_valid(value, schema)), value
+    assert len(list(find_violations(value, schema))) == len(errors), value
 
 
 @pytest.mark.parametrize("path", KEY_PATHS, ids=".".join)
-def test_violations_match_jsonschema_for_boundary_values(path):
+def test_fast_check_accepts_no_invalid_boundary_value(path):
     for value in [*ODD_VALUES, 1.0, 65535, 65536, "x" * 32, "x" * 33, {"a": [1, -1]}, {"a": {"credits": [1]}}]:
-        assert_same_violations(value, get_schema_at(path))
+        assert_fast_check_is_sound(value, get_schema_at(path))
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=300)
 @given(st.sampled_from(KEY_PATHS), VALUES)
-def test_violations_match_jsonschema_for_generated_values(path, value):
-    assert_same_violations(value, get_schema_at(path))
+def test_fast_check_accepts_no_invalid_generated_value(path, value):
+    assert_fast_check_is_sound(value, get_schema_at(path))
 
 
-def test_each_draft7_keyword_is_implemented_or_delegated():
-    assert Draft7Validator.VALIDATORS.keys() == IMPLEMENTED_KEYWORDS | DELEGATED_KEYWORDS
+def test_fast_check_decides_every_value_of_valid_configs():
+    for path in (CASES / "clean").glob("*.yaml"):
+        for entry in (yaml.safe_load(path.read_text()).get("mcp_servers") or {}).values():
+            for key in entry.keys() & get_supported_keys(get_server_schema()):
+                schema = get_schema_at((key,))
+                assert is_certainly_valid(entry[key], schema) or any(find_violations(entry[key], schema)), (path, key)
 
 
-def test_delegated_keyword_is_validated():
-    assert list(find_violations({"args": []}, get_server_schema(), ("files",))) == [Violation(("files",))]
+@pytest.mark.parametrize(("value", "expected"), [("a", []), ("b", [Violation(())])])
+def test_jsonschema_decides_unlisted_keyword(value, expected):
+    assert not is_certainly_valid(value, {"enum": ["a"]})
+    assert list(find_violations(value, {"enum": ["a"]})) == expected
 
 
-def test_invalid_values_do_not_import_jsonschema():
-    text = build_config("command: x\nargs: [1]\nenv: {1: 2}\ntimeout: '5'\nenabled: maybe\ntools: {include: 1}")
-    script = "import sys, hermes_mcp_lint as m; print(len(m.lint_text(sys.stdin.read())), 'jsonschema' in sys.modules)"
-    assert run_command(sys.executable, "-c", script, input=text).stdout == "5 False\n"
+def test_violation_path_keeps_null_key():
+    violations = find_violations({None: 1}, get_schema_at(("env",)))
+    assert set(violations) == {Violation((None,), on_key=True), Violation((None,))}
+
+
+def test_aliases_are_unique():
+    aliases = [alias for path in KEY_PATHS for alias in get_schema_at(path).get("x-aliases", ())]
+    assert "allowed_tools" in aliases
+    assert len(aliases) == len(set(aliases))
 
 
 def assert_findings_are_well_formed(servers):

@@ -30,23 +30,22 @@ def lint_with_tool_list(case):
     return lint_path("config.yaml")
 
 
-def find_reporting_rules(case):
-    """Return the rules that report one of the lines of `case` with at least its severity."""
+def lint_case(case):
     if case["needs"] == "tool-list":
-        findings = lint_with_tool_list(case)
-    else:
-        findings = lint_config(read_case_text(case), host=True if case["needs"] == "host" else None)
-    return [
-        finding.rule
-        for finding in findings
-        if SEVERITY_RANKS[finding.severity] >= SEVERITY_RANKS[case["at_least"]]
-        and any(finding.line <= line <= finding.end_line for line in case["lines"])
-    ]
+        return lint_with_tool_list(case)
+    return lint_config(read_case_text(case), host=True if case["needs"] == "host" else None)
 
 
 @pytest.mark.parametrize("case", FAULT_CASES, ids=lambda case: case["file"])
-def test_expected_rule_reports_fault(case):
-    assert case["rule"] in find_reporting_rules(case), case["what"]
+def test_fault_has_expected_findings(case):
+    findings = lint_case(case)
+    assert [f"{finding.line}: {finding.severity} {finding.rule}" for finding in findings] == case["findings"]
+    assert any(
+        finding.rule == case["rule"]
+        and SEVERITY_RANKS[finding.severity] >= SEVERITY_RANKS[case["at_least"]]
+        and any(finding.line <= line <= finding.end_line for line in case["lines"])
+        for finding in findings
+    ), case["what"]
 
 
 @pytest.mark.parametrize("path", VALID_CONFIG_PATHS, ids=lambda path: path.name)

@@ -1,4 +1,4 @@
-"""Build nodes from parser events, recording flaws and enforcing the depth and alias expansion limits."""
+"""Build nodes from parser events, recording diagnostics and enforcing the depth and alias expansion limits."""
 
 from collections.abc import Callable
 from copy import copy
@@ -52,7 +52,7 @@ class NodeBuilder:
         self._sizes_by_node_id: dict[int, _ExpandedSize] = {}
         self._mapping_count = 0  # Includes aliases, which may refer to a mapping.
         self.expanded_node_count = 0
-        self.flaws: list[ParseDiagnostic] = []
+        self.diagnostics: list[ParseDiagnostic] = []
         self.has_duplicates = False
 
     def build_roots(self) -> list[Node]:
@@ -61,7 +61,7 @@ class NodeBuilder:
         while not isinstance(event := self._next_event(), StreamEndEvent):
             if isinstance(event, DocumentStartEvent):
                 if len(roots) == 1:
-                    self.flaws.append(ParseDiagnostic("second-document", self._get_span(event)))
+                    self.diagnostics.append(ParseDiagnostic("second-document", self._get_span(event)))
                 self._anchors.clear()
                 roots.append(self._build_node(self._next_event(), depth=0))
         return roots
@@ -69,8 +69,8 @@ class NodeBuilder:
     def _get_span(self, event: Any) -> Span:
         return Span(self._base + event.start_mark.index, self._base + event.end_mark.index)
 
-    def _add_flaw(self, kind: DiagnosticKind, node: Node, *, loaders: tuple[Loader, ...] = ALL_LOADERS) -> None:
-        self.flaws.append(ParseDiagnostic(kind, Span(node.start, node.end), loaders=loaders))
+    def _add_diagnostic(self, kind: DiagnosticKind, node: Node, *, loaders: tuple[Loader, ...] = ALL_LOADERS) -> None:
+        self.diagnostics.append(ParseDiagnostic(kind, Span(node.start, node.end), loaders=loaders))
 
     def _build_node(self, event: Any, depth: int, *, is_key: bool = False) -> Node:
         """Build the node that starts with `event`. Scalars are built inline, because this is the hot path."""
@@ -87,7 +87,7 @@ class NodeBuilder:
             if text in KEYWORDS or text[0] in NUMBER_FIRST_CHARACTERS:
                 self._resolve_value(node)
             elif not is_key and text in {"=", "<<"}:
-                self._add_flaw("scalar", node)
+                self._add_diagnostic("scalar", node)
         if style and style in "|>":
             self._finish_block_scalar(node)
         if event.anchor is not None:
@@ -102,14 +102,14 @@ class NodeBuilder:
         after_header = raw_text[1:].lstrip("+-123456789")
         if raw_text.startswith(("|", ">")) and after_header.startswith("#"):
             offset = node.start + len(raw_text) - len(after_header)
-            self.flaws.append(
+            self.diagnostics.append(
                 ParseDiagnostic("block-header-comment", Span(offset, offset + 1), loaders=("pyyaml-pure",))
             )
 
     def _resolve_value(self, node: Scalar) -> None:
         pyyaml_value, ruamel_value = resolve_scalar(node.text)
         if ruamel_value is InvalidScalar:
-            self._add_flaw("scalar", node, loaders=ALL_LOADERS if pyyaml_value is InvalidScalar else ("ruamel",))
+            self._add_diagnostic("scalar", node, loaders=ALL_LOADERS if pyyaml_value is InvalidScalar else ("ruamel",))
             return
         node.value = pyyaml_value
         if ruamel_value is not pyyaml_value:
@@ -120,9 +120,9 @@ class NodeBuilder:
         if tag == "!":
             self._resolve_value(node)
         elif tag not in _SCALAR_TAGS:
-            self._add_flaw("tag", node)
+            self._add_diagnostic("tag", node)
         elif (value := construct_scalar(tag, node.text)) is InvalidScalar:
-            self._add_flaw("scalar", node)
+            self._add_diagnostic("scalar", node)
         else:
             node.value = value
 
@@ -136,7 +136,7 @@ class NodeBuilder:
             node, end_event = self._build_sequence(depth)
         if event.ctag is not None:
             if event.tag not in _COLLECTION_TAGS:
-                self.flaws.append(ParseDiagnostic("tag", self._get_span(event)))
+                self.diagnostics.append(ParseDiagnostic("tag", self._get_span(event)))
             elif event.tag == TAG_PREFIX + "set" and isinstance(node, Mapping):
                 node = Sequence([key for key, _ in node.written])
         node.is_flow = bool(event.flow_style)
@@ -160,7 +160,7 @@ class NodeBuilder:
         while type(event := next_event()) is not MappingEndEvent:
             key = self._build_node(event, depth, is_key=True)
             if type(key) is not Scalar:
-                self._add_flaw("complex-key", key)
+                self._add_diagnostic("complex-key", key)
                 key = Scalar(f"?{key.start}", None, key.start, key.end)
             pairs.append((key, self._build_node(next_event(), depth)))
         mapping = Mapping(pairs)
@@ -181,8 +181,8 @@ class NodeBuilder:
             for merged_node in merged_nodes:
                 if isinstance(merged_node, Mapping):
                     inherited |= merged_node.pairs
-                elif not self.flaws:  # An unknown alias already has a flaw.
-                    self._add_flaw("merge", merged_node)
+                elif not self.diagnostics:  # An unknown alias already has a diagnostic.
+                    self._add_diagnostic("merge", merged_node)
         del mapping.pairs["<<"]
         mapping.inherited = inherited
         mapping.pairs = inherited | mapping.pairs
@@ -191,7 +191,7 @@ class NodeBuilder:
     def _declare_anchor(self, event: Any) -> None:
         if event.anchor in self._anchors:
             start = self._base + self._text.find("&", event.start_mark.index)
-            self.flaws.append(
+            self.diagnostics.append(
                 ParseDiagnostic("anchor-twice", Span(start, start + 1 + len(event.anchor)), loaders=PYYAML_LOADERS)
             )
         self._anchors[event.anchor] = None
@@ -200,7 +200,7 @@ class NodeBuilder:
         self._mapping_count += 1
         span = self._get_span(event)
         if event.anchor not in self._anchors:
-            self.flaws.append(ParseDiagnostic("unknown-alias", span))
+            self.diagnostics.append(ParseDiagnostic("unknown-alias", span))
             return Scalar("*" + event.anchor, None, span.start, span.end)
         target = self._anchors[event.anchor]
         if target is None:

@@ -33,6 +33,6 @@ class ParseDiagnostic(NamedTuple):
     detail: str = ""
     """For `syntax`, the parser's message; `span` then extends from the enclosing construct to the error."""
 
-    def is_tight_colon(self, text: str, base: int = 0) -> bool:
+    def is_unspaced_colon(self, text: str, base: int = 0) -> bool:
         """Return whether the error is a colon directly before a bracket or comma. `text` starts at offset `base`."""
         return "unexpected ':'" in self.detail and text.startswith(tuple(",[]{}"), self.span.end - base + 1)

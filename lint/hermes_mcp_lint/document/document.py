@@ -1,4 +1,4 @@
-"""One config: its nodes, its flaws, and the mapping from key paths to text ranges."""
+"""One config: its nodes, its diagnostics, and the mapping from key paths to text ranges."""
 
 import re
 from collections.abc import Iterator
@@ -21,8 +21,12 @@ class NodeLocation(NamedTuple):
     parent: Node | None
     key: Scalar | None
     node: Node
-    is_borrowed: bool = False
+    is_shared: bool = False
     """Whether an alias or a merge key makes the same text apply at another key path."""
+
+    @property
+    def is_borrowed(self) -> bool:
+        return self.is_shared
 
 
 class DuplicateKey(NamedTuple):
@@ -53,10 +57,10 @@ class Document:
         self.text = source.text if text is None else text
         self._parsed = parsed or self._parse_text()
         self.expanded_node_count = self._parsed.expanded_node_count
-        self.diagnostics = self._parsed.diagnostics + self._find_tab_flaws()
+        self.diagnostics = self._parsed.diagnostics + self._find_tab_diagnostics()
         self.root: Mapping | None = None
-        if lookalike_flaw := self._find_lookalike_flaw():
-            self.diagnostics = [lookalike_flaw]
+        if lookalike_diagnostic := self._find_lookalike_diagnostic():
+            self.diagnostics = [lookalike_diagnostic]
         elif roots := self._parsed.roots:
             self._set_root(roots[0])
         elif not self.diagnostics:
@@ -78,8 +82,8 @@ class Document:
                 ParseDiagnostic("not-a-mapping", Span(node.start, self.source.get_line(node.start).end))
             )
 
-    def _find_tab_flaws(self) -> list[ParseDiagnostic]:
-        """Return a flaw for each run of tabs between tokens, which only the C parsers accept."""
+    def _find_tab_diagnostics(self) -> list[ParseDiagnostic]:
+        """Return a diagnostic for each run of tabs between tokens, which only the C parsers accept."""
         if "\t" not in self.text or not self._parsed.roots:
             return []
         comment_starts_by_line_end = {comment.end: comment.start for comment in self.comments}
@@ -93,12 +97,9 @@ class Document:
                 diagnostics.append(ParseDiagnostic("tab", span, loaders=loaders))
         return diagnostics
 
-    def _find_lookalike_flaw(self) -> ParseDiagnostic | None:
+    def _find_lookalike_diagnostic(self) -> ParseDiagnostic | None:
         """Find a non-ASCII space or colon that changes the structure, which often causes no syntax error."""
-        if self.text.isascii() or self.source.undecodable is not None:
-            return None
-
-        if not lookalikes.has_lookalikes(self.text):
+        if self.source.undecodable is not None or not lookalikes.has_lookalikes(self.text):
             return None
         if self._parsed.roots or not self.diagnostics:
             offsets = lookalikes.find_section_lookalikes(self.text)
@@ -198,16 +199,16 @@ def _create_empty_mapping(offset: int) -> Mapping:
 
 def _find_child(location: NodeLocation, step: Any) -> NodeLocation | None:
     parent = location.node
-    is_borrowed = location.is_borrowed or parent.is_shared
+    is_shared = location.is_shared or parent.is_shared
     if isinstance(parent, Sequence) and type(step) is int and step < len(parent.items):
-        return NodeLocation(parent, None, parent.items[step], is_borrowed=is_borrowed)
+        return NodeLocation(parent, None, parent.items[step], is_shared=is_shared)
     if not isinstance(parent, Mapping):
         return None
     pair = parent.pairs.get(step) or _find_ruamel_pair(parent, step)
     if pair is None:
         return None
     key, node = pair
-    return NodeLocation(parent, key, node, is_borrowed=is_borrowed or parent.inherited.get(step) is pair)
+    return NodeLocation(parent, key, node, is_shared=is_shared or parent.inherited.get(step) is pair)
 
 
 def _find_ruamel_pair(mapping: Mapping, key_value: Any) -> Pair | None:

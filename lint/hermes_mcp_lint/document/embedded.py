@@ -13,74 +13,16 @@ from hermes_mcp_lint.core.errors import CannotCheck, UnrenderedTemplate
 from hermes_mcp_lint.document.builder import check_expansion
 from hermes_mcp_lint.document.document import Document, DocumentKind
 from hermes_mcp_lint.document.nodes import KeyPath, Mapping, Node, Scalar, Sequence
-from hermes_mcp_lint.document.reader import ParseResult, find_c_parser_flaws, parse_yaml
+from hermes_mcp_lint.document.reader import ParseResult, find_c_parser_diagnostics, parse_yaml
 from hermes_mcp_lint.document.source import Source
 
 TEMPLATE_SUFFIXES = (".j2", ".jinja", ".jinja2", ".tpl", ".tmpl", ".gotmpl")
 
 _TAG = r"\{[{%#][^{}\n]*+\}{0,2}"
 _TAG_LINE = rf"(?m)^([ \t]*+)((?:{_TAG}[ \t]*+)++)(?=\r?$)"
-
-
-def reject_template(document: Document) -> None:
-    """Raise `UnrenderedTemplate` if `document` has template tags, and a template suffix or errors that they cause."""
-    text = document.text
-    if "{{" not in text and "{%" not in text:
-        return
-    if document.source.name.endswith(TEMPLATE_SUFFIXES) or (document.diagnostics and _has_tag_errors(text)):
-        raise UnrenderedTemplate(
-            "is an unrendered template; pipe the rendered text in, as in `helm template . | hermes-mcp-lint -`"
-        )
-
-
-def _has_tag_errors(text: str) -> bool:
-    """Return whether the parse errors of `text` depend on its tags. Tags inside a prompt cause none."""
-    return find_c_parser_flaws(text) != find_c_parser_flaws(_replace_tags(text))
-
-
-def _replace_tags(text: str) -> str:
-    """Replace each line of tags with a comment, and each other tag with a word, of the same length."""
-    text = re.sub(_TAG_LINE, lambda match: match[1] + "#" * len(match[2]), text)
-    return re.sub(_TAG, lambda match: "x" * len(match[0]), text)
-
-
 _OPENING_FENCE = (
     r"(?P<prefix>[ \t>]*+(?:(?:[-*+]|\d++\.) ++)?)(?P<fence>`{3,}+|~{3,}+)[ \t]*+\{?\.?(?P<language>[\w-]*+)[^`]*+"
 )
-
-
-class CodeBlock(NamedTuple):
-    language: str
-    start: int
-    text: str
-
-
-def find_code_blocks(source: Source) -> Iterator[CodeBlock]:
-    """Yield each fenced block of `source`. An unclosed block extends to the end of the file."""
-    lines = ((start, source.text[start : source.get_next_line(start)]) for start in source.line_starts)
-    for line_start, line in lines:
-        if "```" not in line and "~~~" not in line:
-            continue
-        opening = re.fullmatch(_OPENING_FENCE, line)
-        if opening is None:
-            continue
-        body = []
-        for _, body_line in lines:
-            if _is_closing_fence(body_line, opening["fence"]):
-                break
-            body.append(_blank_markup(body_line, len(opening["prefix"])))
-        yield CodeBlock(opening["language"].lower(), line_start + len(line), "".join(body))
-
-
-def _is_closing_fence(line: str, fence: str) -> bool:
-    return line.lstrip(" \t>").startswith(fence) and not line.strip(" \t>`~\r\n")
-
-
-def _blank_markup(line: str, prefix_length: int) -> str:
-    """Replace block quote markers, and an ellipsis that fills `line`, with spaces."""
-    line = line[:prefix_length].replace(">", " ") + line[prefix_length:]
-    return line.replace(".", " ") if line.strip() == "..." else line
-
 
 MARKDOWN = (".md", ".markdown", ".mdx")
 ROOT_KEY = r"""["'“]?(?i:mcp[-_. ]?servers?|_config_version)["'”]?[ \t]*+[:：]"""
@@ -117,7 +59,8 @@ def find_documents(
         documents = [Document(source)]
     else:
         documents = _find_yaml_documents(source, is_selected, allow_nested=allow_nested)
-        _reject_templates(documents)
+        for document in documents:
+            reject_template(document)
     check_expansion(sum(document.expanded_node_count for document in documents))
     return documents
 
@@ -147,12 +90,6 @@ def resembles_config(text: str) -> bool:
     if "model" in sections and not sections.keys().isdisjoint(_DISTINCTIVE_KEYS):
         return True
     return bool(re.search(_ENABLED_LIST, "\n".join(sections.get("plugins", ()))))
-
-
-def _reject_templates(documents: list[Document]) -> None:
-    for document in documents:
-        if "{{" in document.text or "{%" in document.text:
-            reject_template(document)
 
 
 def _find_yaml_documents(source: Source, is_selected: TextFilter, *, allow_nested: bool) -> list[Document]:
@@ -272,7 +209,6 @@ class _EmbeddedConfigFinder:
 
 
 def _find_snippets(source: Source, is_selected: TextFilter) -> Iterator[Document]:
-
     for language, start, text in find_code_blocks(source):
         is_yaml = language in ("yaml", "yml") or (not language and re.match(_YAML_START, text))
         if not is_yaml or not re.search(_SECTION_LINE, text):
@@ -293,3 +229,58 @@ def _build_document(source: Source, kind: DocumentKind, start: int, text: str) -
         width = len(indentation[0]) if indentation else 0
         text = re.sub(rf"(?m)^( {{{width}}})---(?!\S)", r"---\1", text)
     return Document(source, kind, start, text)
+
+
+def reject_template(document: Document) -> None:
+    """Raise `UnrenderedTemplate` if `document` has template tags, and a template suffix or errors that they cause."""
+    text = document.text
+    if "{{" not in text and "{%" not in text:
+        return
+    if document.source.name.endswith(TEMPLATE_SUFFIXES) or (document.diagnostics and _has_tag_errors(text)):
+        raise UnrenderedTemplate(
+            "is an unrendered template; pipe the rendered text in, as in `helm template . | hermes-mcp-lint -`"
+        )
+
+
+def _has_tag_errors(text: str) -> bool:
+    """Return whether the parse errors of `text` depend on its tags. Tags inside a prompt cause none."""
+    return find_c_parser_diagnostics(text) != find_c_parser_diagnostics(_replace_tags(text))
+
+
+def _replace_tags(text: str) -> str:
+    """Replace each line of tags with a comment, and each other tag with a word, of the same length."""
+    text = re.sub(_TAG_LINE, lambda match: match[1] + "#" * len(match[2]), text)
+    return re.sub(_TAG, lambda match: "x" * len(match[0]), text)
+
+
+class CodeBlock(NamedTuple):
+    language: str
+    start: int
+    text: str
+
+
+def find_code_blocks(source: Source) -> Iterator[CodeBlock]:
+    """Yield each fenced block of `source`. An unclosed block extends to the end of the file."""
+    lines = ((start, source.text[start : source.get_next_line(start)]) for start in source.line_starts)
+    for line_start, line in lines:
+        if "```" not in line and "~~~" not in line:
+            continue
+        opening = re.fullmatch(_OPENING_FENCE, line)
+        if opening is None:
+            continue
+        body = []
+        for _, body_line in lines:
+            if _is_closing_fence(body_line, opening["fence"]):
+                break
+            body.append(_blank_markup(body_line, len(opening["prefix"])))
+        yield CodeBlock(opening["language"].lower(), line_start + len(line), "".join(body))
+
+
+def _is_closing_fence(line: str, fence: str) -> bool:
+    return line.lstrip(" \t>").startswith(fence) and not line.strip(" \t>`~\r\n")
+
+
+def _blank_markup(line: str, prefix_length: int) -> str:
+    """Replace block quote markers, and an ellipsis that fills `line`, with spaces."""
+    line = line[:prefix_length].replace(">", " ") + line[prefix_length:]
+    return line.replace(".", " ") if line.strip() == "..." else line

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from hermes_mcp_lint.document.diagnostics import ParseDiagnostic
-from hermes_mcp_lint.document.reader import find_c_parser_flaws
+from hermes_mcp_lint.document.reader import find_c_parser_diagnostics
 from hermes_mcp_lint.document.source import Source
 
 FULL_WIDTH_COLON = "\uff1a"
@@ -35,7 +35,9 @@ def find_causal_lookalikes(text: str, error_offset: int) -> list[int]:
     source = Source("", text)
     error_line = source.get_position(error_offset)[0]
     normalized = re.sub(_LINE_PREFIX, lambda match: match[0].translate(_ASCII_EQUIVALENTS), text)
-    if any(_is_error_up_to_line(diagnostic, normalized, error_line) for diagnostic in find_c_parser_flaws(normalized)):
+    if any(
+        _is_error_up_to_line(diagnostic, normalized, error_line) for diagnostic in find_c_parser_diagnostics(normalized)
+    ):
         return []
     end = source.get_next_line(error_offset)
     return [offset for offset in find_section_lookalikes(text) if offset < end] or _find_lookalikes(text, 0, end)

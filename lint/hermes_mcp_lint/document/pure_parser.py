@@ -1,8 +1,7 @@
-"""ruamel's pure Python loader. It is slow to import, so other modules import this one on demand."""
+"""ruamel's pure Python loader, for text that the C parser rejects and for uncommon scalars."""
 
 import warnings
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -13,20 +12,20 @@ from ruamel.yaml.scanner import Scanner
 _EMPTY_MARK = FileMark("", 0, 0, 0)  # ruamel requires a mark for its warnings.
 
 
-def parse_events(text: str, *, allow_tight_colon: bool) -> Iterator[Any]:
+def parse_events(text: str, *, allow_unspaced_colon: bool) -> Iterator[Any]:
     loader = _create_loader()
-    loader.Scanner = _TightColonScanner if allow_tight_colon else Scanner
+    loader.Scanner = _UnspacedColonScanner if allow_unspaced_colon else Scanner
     events: Iterator[Any] = loader.parse(text)
     return events
 
 
 def resolve_tag(text: str) -> str:
     """Return the implicit tag of the plain scalar `text`."""
-    return str(_get_shared_loader().resolver.resolve(ScalarNode, text, implicit=(True, False)))
+    return str(_SHARED_LOADER.resolver.resolve(ScalarNode, text, implicit=(True, False)))
 
 
 def construct_value(tag: str, text: str) -> Any:
-    constructor = _get_shared_loader().constructor
+    constructor = _SHARED_LOADER.constructor
     with warnings.catch_warnings(action="ignore"):
         return constructor.yaml_constructors[tag](constructor, ScalarNode(tag, text, _EMPTY_MARK, _EMPTY_MARK))
 
@@ -37,12 +36,10 @@ def _create_loader() -> YAML:
     return loader
 
 
-@cache
-def _get_shared_loader() -> YAML:
-    return _create_loader()
+_SHARED_LOADER = _create_loader()
 
 
-class _TightColonScanner(Scanner):
+class _UnspacedColonScanner(Scanner):
     """Scan `{include:[a]}` as pure PyYAML does: a colon before a bracket or a comma ends the key."""
 
     def scan_plain(self) -> Any:

@@ -46,22 +46,25 @@ def parse_yaml(text: str, base: int = 0) -> ParseResult:
     try:
         return _parse_with_placeholders(text, base)
     except YAMLError as error:
-        return _parse_pure(text, base, _build_syntax_flaw(error, text, base))
+        return _parse_pure(text, base, _build_syntax_diagnostic(error, text, base))
 
 
-def find_c_parser_flaws(text: str) -> list[ParseDiagnostic]:
-    """Return the flaws of `text` without the slow fallback to the pure parser."""
+def find_c_parser_diagnostics(text: str) -> list[ParseDiagnostic]:
+    """Return the diagnostics of `text` without the slow fallback to the pure parser."""
     try:
         return _parse_with_placeholders(re.sub(_UNPRINTABLE, "x", text), base=0).diagnostics
     except YAMLError as error:
-        return [_build_syntax_flaw(error, text, base=0)]
+        return [_build_syntax_diagnostic(error, text, base=0)]
 
 
 def _build_result(next_event: Callable[[], Any], text: str, base: int) -> ParseResult:
     builder = NodeBuilder(next_event, text, base)
     roots = builder.build_roots()
     return ParseResult(
-        roots, builder.flaws, has_duplicates=builder.has_duplicates, expanded_node_count=builder.expanded_node_count
+        roots,
+        builder.diagnostics,
+        has_duplicates=builder.has_duplicates,
+        expanded_node_count=builder.expanded_node_count,
     )
 
 
@@ -77,12 +80,12 @@ def _parse_with_placeholders(text: str, base: int) -> ParseResult:
     parsed = _build_result(get_restored_event, text, base)
     if "?" in text:
         for root in parsed.roots:
-            parsed.diagnostics.extend(_find_question_mark_flaws(root))
+            parsed.diagnostics.extend(_find_question_mark_diagnostics(root))
     return parsed._replace(needs_pure_parser=True)
 
 
-def _find_question_mark_flaws(root: Node) -> Iterator[ParseDiagnostic]:
-    """Yield a flaw for each plain scalar with `?` in a flow collection, which only PyYAML's C loader accepts."""
+def _find_question_mark_diagnostics(root: Node) -> Iterator[ParseDiagnostic]:
+    """Yield a diagnostic for each plain scalar with `?` in a flow collection, which only PyYAML's C loader accepts."""
     for _, node in walk_nodes(root):
         if not isinstance(node, Collection) or not node.is_flow or node.is_alias:
             continue
@@ -98,32 +101,31 @@ def _get_child_scalars(node: Node) -> list[Scalar]:
     return keys + [child for _, child in node.iterate_children() if isinstance(child, Scalar)]
 
 
-def _parse_pure(text: str, base: int, c_parser_flaw: ParseDiagnostic) -> ParseResult:
-    """Retry with the pure parser, as Hermes's ruamel loader does, and assign `c_parser_flaw` to its loaders."""
+def _parse_pure(text: str, base: int, c_parser_diagnostic: ParseDiagnostic) -> ParseResult:
+    """Retry with the pure parser, as Hermes's ruamel loader does, and assign `c_parser_diagnostic` to its loaders."""
     if len(text) > _MAX_PURE_PARSER_LENGTH:
-        return ParseResult([], [c_parser_flaw])
-    is_tight_colon = c_parser_flaw.is_tight_colon(text, base)
-    if parsed := _try_pure_parser(text, base, allow_tight_colon=False):
-        if is_tight_colon or any(message in c_parser_flaw.detail for message in _C_ONLY_ERRORS):
-            parsed.diagnostics.append(c_parser_flaw._replace(loaders=("pyyaml-c",)))
-        elif "unexpected ':'" not in c_parser_flaw.detail:
-            parsed.diagnostics.append(c_parser_flaw._replace(loaders=PYYAML_LOADERS))
-    elif is_tight_colon and (parsed := _try_pure_parser(text, base, allow_tight_colon=True)):
-        parsed.diagnostics.append(c_parser_flaw._replace(loaders=("pyyaml-c", "ruamel")))
+        return ParseResult([], [c_parser_diagnostic])
+    is_unspaced_colon = c_parser_diagnostic.is_unspaced_colon(text, base)
+    if parsed := _try_pure_parser(text, base, allow_unspaced_colon=False):
+        if is_unspaced_colon or any(message in c_parser_diagnostic.detail for message in _C_ONLY_ERRORS):
+            parsed.diagnostics.append(c_parser_diagnostic._replace(loaders=("pyyaml-c",)))
+        elif "unexpected ':'" not in c_parser_diagnostic.detail:
+            parsed.diagnostics.append(c_parser_diagnostic._replace(loaders=PYYAML_LOADERS))
+    elif is_unspaced_colon and (parsed := _try_pure_parser(text, base, allow_unspaced_colon=True)):
+        parsed.diagnostics.append(c_parser_diagnostic._replace(loaders=("pyyaml-c", "ruamel")))
     else:
-        return ParseResult([], [c_parser_flaw])
+        return ParseResult([], [c_parser_diagnostic])
     return parsed._replace(needs_pure_parser=True)
 
 
-def _try_pure_parser(text: str, base: int, *, allow_tight_colon: bool) -> ParseResult | None:
-
+def _try_pure_parser(text: str, base: int, *, allow_unspaced_colon: bool) -> ParseResult | None:
     try:
-        return _build_result(parse_events(text, allow_tight_colon=allow_tight_colon).__next__, text, base)
+        return _build_result(parse_events(text, allow_unspaced_colon=allow_unspaced_colon).__next__, text, base)
     except YAMLError, ValueError, OverflowError, AssertionError:
         return None
 
 
-def _build_syntax_flaw(error: YAMLError, text: str, base: int) -> ParseDiagnostic:
+def _build_syntax_diagnostic(error: YAMLError, text: str, base: int) -> ParseDiagnostic:
     if not isinstance(error, MarkedYAMLError):
         return ParseDiagnostic("syntax", Span(base, base))
     end = min(error.problem_mark.index, len(text))

@@ -53,7 +53,7 @@ def _resolve_number_or_date(text: str) -> Any:
     if not digits or digits[0] not in "0123456789._" or "/" in text or text.count(".") > 1:
         return text
     sign_count = len(text) - len(digits)
-    # Fast path for common decimal numbers, which avoids constructing a loader.
+    # Fast path for common decimal numbers.
     if len(text) <= _MAX_FAST_NUMBER_LENGTH and text.isascii() and sign_count <= 1:
         if digits.isdigit() and (digits[0] != "0" or digits == "0"):
             return int(text)
@@ -66,7 +66,6 @@ def _resolve_number_or_date(text: str) -> Any:
 
 def construct_scalar(tag: str, text: str) -> Any:
     """Return the value of `text` under the standard YAML `tag`, or `InvalidScalar`."""
-
     if tag.endswith((":int", ":float")) and len(text) > _MAX_NUMBER_LENGTH:
         return InvalidScalar
     try:

@@ -23,7 +23,6 @@ def parse_serialized_value(text: str) -> Collection | None:
 
 def split_command_line(line: str) -> list[str]:
     """Split `line` as a POSIX shell does, but keep backslashes for Windows paths. On failure, return `[line]`."""
-
     if len(line) > _MAX_TEXT_LENGTH:
         return [line]
     lexer = shlex.shlex(line, posix=True)

@@ -1,36 +1,24 @@
 """Finds the values of an entry that keep Hermes from using the server. An unresolved `${VAR}` is not a defect."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
-
-from hermes_mcp_lint.document.nodes import KeyPath
-
-if TYPE_CHECKING:
-    from hermes_mcp_lint.hermes.server import Server
-from typing import TYPE_CHECKING
-
-from hermes_mcp_lint.hermes import changes
-from hermes_mcp_lint.hermes.variables import is_unresolved
-from hermes_mcp_lint.hermes.versions import VersionTracker
-
-if TYPE_CHECKING:
-    from hermes_mcp_lint.hermes.server import Server
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from hermes_mcp_lint.hermes.server import Server
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
 
+from hermes_mcp_lint.core.message import Text
+from hermes_mcp_lint.document.nodes import KeyPath
+from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.urls import find_url_defect
-
-if TYPE_CHECKING:
-    from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.hermes.variables import REFERENCE
+from hermes_mcp_lint.hermes.variables import REFERENCE, is_unresolved
+from hermes_mcp_lint.hermes.versions import VersionTracker
 
 type Effect = Literal["fails", "stalls", "drops", "no-tools", "calls-fail"]
 type Topic = Literal["value", "transport", "url", "tls", "whitespace", "tilde"]
 
+HEADER_NAME = r"[\w!#$%&'*+.^`|~-]+"
+_MAX_PORT = 65535
+_MAX_COST_UNIT_LENGTH = 32
+_BOOLEAN_WORDS = {"true", "false", "yes", "no", "on", "off", "y", "n", "0", "1"}
+_PASSPHRASE_INDEX = 2
 _CONSEQUENCES: dict[Effect, str] = {
     "fails": "the server fails to start",
     "stalls": "the server never connects",
@@ -46,7 +34,7 @@ class ServerDefect(NamedTuple):
     path: KeyPath
     effect: Effect = "fails"
     topic: Topic = "value"
-    reason: str = ""
+    reason: Text = ""
     help: str = ""
     conflicts_with: KeyPath = ()
 
@@ -55,8 +43,16 @@ class ServerDefect(NamedTuple):
         return _CONSEQUENCES[self.effect]
 
 
-def build_nul_defect(path: KeyPath) -> ServerDefect:
-    return ServerDefect(path, reason=f"a value in `{path[0]}` contains a NUL character", help="remove the character")
+def find_defects(entry: dict[Any, Any], config: dict[str, Any], version: VersionTracker) -> Iterator[ServerDefect]:
+    """Yield the defects of the expanded `entry`. `config` is the part of it that has an effect on `version`."""
+    yield from _find_common_defects(config, version, auth=entry.get("auth"))
+    yield from _find_http_defects(config, version) if "url" in entry else _find_stdio_defects(config, version)
+
+
+def _build_nul_defect(path: KeyPath) -> ServerDefect:
+    return ServerDefect(
+        path, reason=t"a value in `{path[0]:public}` contains a NUL character", help="remove the character"
+    )
 
 
 def parse_number(value: Any) -> float | None:
@@ -75,34 +71,24 @@ def coerce_mapping(value: Any) -> dict[Any, Any] | None:
         return None
 
 
-__all__ = ["HEADER_NAME", "ServerDefect", "coerce_mapping", "find_defects", "parse_number"]
+def _get_section(config: dict[str, Any], key: str) -> dict[Any, Any]:
+    value = config.get(key)
+    return value if isinstance(value, dict) else {}
 
 
-def find_defects(server: Server) -> Iterator[ServerDefect]:
-    if not server.is_mapping:
-        yield ServerDefect(())
-        return
-    yield from find_common_defects(server)
-    yield from find_http_defects(server) if server.is_http else find_stdio_defects(server)
-
-
-_MAX_COST_UNIT_LENGTH = 32
-
-
-def find_common_defects(server: Server) -> Iterator[ServerDefect]:
-    config = server.effective_config
+def _find_common_defects(config: dict[str, Any], version: VersionTracker, *, auth: Any) -> Iterator[ServerDefect]:
     if config.get("tools") and not isinstance(config["tools"], dict):
         yield ServerDefect(("tools",), effect="no-tools")
-    if server.expanded.get("auth") and not isinstance(server.expanded["auth"], str):
+    if auth and not isinstance(auth, str):
         yield ServerDefect(("auth",), effect="stalls")
     for key in ("sampling", "elicitation"):
         if not isinstance(config.get(key, {}), dict):
             yield ServerDefect((key,), effect="stalls")
     if config.get("timeout") is not None and not _is_positive(config["timeout"]):
         yield ServerDefect(("timeout",), effect="calls-fail")
-    if "connect_timeout" in config and not _is_valid_connect_timeout(config["connect_timeout"], server.version):
+    if "connect_timeout" in config and not _is_valid_connect_timeout(config["connect_timeout"], version):
         yield ServerDefect(("connect_timeout",))
-    if "keepalive_interval" in config and not _is_valid_interval(config["keepalive_interval"], server.version):
+    if "keepalive_interval" in config and not _is_valid_interval(config["keepalive_interval"], version):
         yield ServerDefect(("keepalive_interval",), effect="drops")
     yield from _find_cost_defects(config)
 
@@ -155,16 +141,15 @@ def _is_valid_cost(cost: Any) -> bool:
     return _is_valid_amount(cost)
 
 
-def find_stdio_defects(server: Server) -> Iterator[ServerDefect]:
-    config = server.effective_config
+def _find_stdio_defects(config: dict[str, Any], version: VersionTracker) -> Iterator[ServerDefect]:
     command = config.get("command")
     if not command or not str(command).strip():
         yield ServerDefect(("command",) if "command" in config else (), topic="transport")
     elif not isinstance(command, str):
         yield ServerDefect(("command",))
-    yield from _find_args_defects(config.get("args", []), server.version)
+    yield from _find_args_defects(config.get("args", []), version)
     yield from _find_env_defects(config.get("env"))
-    yield from _find_cwd_defects(config.get("cwd"), server.version)
+    yield from _find_cwd_defects(config.get("cwd"), version)
 
 
 def _find_args_defects(args: Any, version: VersionTracker) -> Iterator[ServerDefect]:
@@ -177,7 +162,7 @@ def _find_args_defects(args: Any, version: VersionTracker) -> Iterator[ServerDef
         if not isinstance(argument, str):
             yield ServerDefect(("args", index))
         elif "\0" in argument:
-            yield build_nul_defect(("args", index))
+            yield _build_nul_defect(("args", index))
 
 
 def _find_env_defects(env: Any) -> Iterator[ServerDefect]:
@@ -190,7 +175,7 @@ def _find_env_defects(env: Any) -> Iterator[ServerDefect]:
         if not isinstance(name, str) or not isinstance(value, str) or "=" in name:
             yield ServerDefect(path)
         elif "\0" in name or "\0" in value:
-            yield build_nul_defect(path)
+            yield _build_nul_defect(path)
 
 
 def _find_cwd_defects(cwd: Any, version: VersionTracker) -> Iterator[ServerDefect]:
@@ -202,29 +187,24 @@ def _find_cwd_defects(cwd: Any, version: VersionTracker) -> Iterator[ServerDefec
         yield ServerDefect(("cwd",), reason="`cwd` is empty", help="name a directory, or remove `cwd`")
 
 
-HEADER_NAME = r"[\w!#$%&'*+.^`|~-]+"
-_MAX_PORT = 65535
-
-
-def find_http_defects(server: Server) -> Iterator[ServerDefect]:
-    config = server.effective_config
+def _find_http_defects(config: dict[str, Any], version: VersionTracker) -> Iterator[ServerDefect]:
     if not isinstance(config["url"], str | None):
         yield ServerDefect(("url",))
-    elif url_defect := find_url_defect(config["url"] or "", server.version):
+    elif url_defect := find_url_defect(config["url"] or "", version):
         reason, help_text = url_defect
         yield ServerDefect(("url",), topic="url", reason=reason, help=help_text)
     request_defects = [
-        *_find_header_defects(config.get("headers"), server.version),
-        *_find_identity_header_defects(server),
-        *find_tls_defects(config),
+        *_find_header_defects(config.get("headers"), version),
+        *_find_identity_header_defects(config),
+        *_find_tls_defects(config),
     ]
     for defect in request_defects:
-        is_stalled = defect.topic != "whitespace" and server.version.resolve_change(changes.PREFLIGHT)
+        is_stalled = defect.topic != "whitespace" and version.resolve_change(changes.PREFLIGHT)
         yield defect._replace(effect="stalls") if is_stalled else defect
-    if config.get("strict_redirect_headers") and server.transport == "sse":
+    if config.get("strict_redirect_headers") and config.get("transport") == "sse":
         reason = "`strict_redirect_headers` cannot be used with `transport: sse`"
         yield ServerDefect(("strict_redirect_headers",), reason=reason, help="remove one of the two")
-    port = server.get_section("oauth").get("redirect_port", 0)
+    port = _get_section(config, "oauth").get("redirect_port", 0)
     port_number = parse_number(port)
     if not is_unresolved(port) and (port_number is None or not 0 <= port_number < _MAX_PORT + 1):
         yield ServerDefect(("oauth", "redirect_port"))
@@ -241,15 +221,15 @@ def _find_header_defects(headers: Any, version: VersionTracker) -> Iterator[Serv
             yield defect
 
 
-def _find_identity_header_defects(server: Server) -> Iterator[ServerDefect]:
+def _find_identity_header_defects(config: dict[str, Any]) -> Iterator[ServerDefect]:
     """Hermes ignores an incomplete `identity_header`, and one that `headers` overrides."""
-    identity = server.get_section("identity_header")
+    identity = _get_section(config, "identity_header")
     name = identity.get("name")
     source = str(identity.get("value_from") or "static").strip().lower()
     value = {"static": identity.get("value"), "profile": "default"}.get(source)
     if not (isinstance(name, str) and name.strip() and isinstance(value, str) and value.strip()):
         return
-    if is_unresolved(name) or name.strip().lower() in (str(key).lower() for key in server.get_section("headers")):
+    if is_unresolved(name) or name.strip().lower() in (str(key).lower() for key in _get_section(config, "headers")):
         return
     name_path = ("identity_header", "name")
     value_path = ("identity_header", "value")
@@ -262,26 +242,22 @@ def _check_header(name: Any, value: Any, *, name_path: KeyPath, value_path: KeyP
         return ServerDefect(value_path)
     is_key = name_path == ("headers", name)  # Any other `name` is a value, which can come from a variable.
     if not name.isascii() or not (name.replace("-", "").isalnum() or re.fullmatch(HEADER_NAME, name)):
-        reason = "a header name may contain only ASCII letters, digits and hyphens"
+        reason: Text = "a header name may contain only ASCII letters, digits and hyphens"
         return ServerDefect(
             name_path, reason=reason, help="write it as `Name: value`" if is_key else "correct the name"
         )
     if not value.isascii():
-        subject = f"the header `{name}`" if is_key else "a header value"
-        reason = f"{subject} contains a non-ASCII character"
+        subject = t"the header `{name:name}`" if is_key else t"a header value"
+        reason = t"{subject} contains a non-ASCII character"
         return ServerDefect(value_path, reason=reason, help="retype it, or percent-encode the character")
     if "\0" in value:
-        return build_nul_defect(value_path)
+        return _build_nul_defect(value_path)
     if value != value.strip() or "\n" in value or "\r" in value:
         return ServerDefect(value_path, topic="whitespace")
     return None
 
 
-_BOOLEAN_WORDS = {"true", "false", "yes", "no", "on", "off", "y", "n", "0", "1"}
-_PASSPHRASE_INDEX = 2
-
-
-def find_tls_defects(config: dict[str, Any]) -> Iterator[ServerDefect]:
+def _find_tls_defects(config: dict[str, Any]) -> Iterator[ServerDefect]:
     certificate = config.get("client_cert")
     yield from _find_verify_defects(config.get("ssl_verify"), has_certificate=certificate is not None)
     if config.get("client_key") is not None:

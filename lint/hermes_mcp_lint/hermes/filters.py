@@ -107,8 +107,12 @@ class ToolFilter(NamedTuple):
         return [entry for entry in self.entries if entry and (self.globs or not is_glob(entry))]
 
     @property
-    def reach(self) -> Literal["all", "none", "only", "except"]:
-        """The extent of the filter, for use without a tool list."""
+    def reach(self) -> str:
+        return self.extent
+
+    @property
+    def extent(self) -> Literal["all", "none", "only", "except"]:
+        """Which tools the filter exposes, for use without a tool list."""
         entries = self.effective_entries
         if self.mode == "include":
             if "*" in entries:

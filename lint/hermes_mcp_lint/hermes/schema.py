@@ -1,12 +1,10 @@
-"""Loads the JSON Schema, which defines the keys, types, defaults and first versions, and validates values against it.
-
-Importing jsonschema takes longer than a whole run, so the common keywords are evaluated here.
-"""
+"""Loads the JSON Schema, which defines the keys, types, defaults and first versions, and validates values with it."""
 
 import json
+import operator
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -15,12 +13,16 @@ from hermes_mcp_lint.document.nodes import KeyPath
 
 type Schema = dict[str, Any]
 
-DELEGATED_KEYWORDS = frozenset(
-    "$ref additionalItems allOf anyOf contains dependencies enum exclusiveMaximum format if maxProperties minLength "
-    "minProperties multipleOf oneOf patternProperties required uniqueItems".split()
-)
-"""The draft 7 keywords that make jsonschema validate a subschema."""
-
+_ANNOTATIONS = ("x-", "description", "default", "examples", "doNotSuggest")
+_NULL_KEY = object()
+"""Replaces a null key, which jsonschema would omit from the path of an error."""
+_COMPARISONS: dict[str, Callable[[float, float], bool]] = {
+    "minimum": operator.ge,
+    "exclusiveMinimum": operator.gt,
+    "maximum": operator.le,
+    "minItems": operator.ge,
+    "maxItems": operator.le,
+}
 _JSON_TYPES: dict[type, str] = {
     str: "string",
     bool: "boolean",
@@ -83,61 +85,52 @@ def get_supported_keys(schema: Schema) -> dict[str, Schema]:
 
 
 def find_violations(value: Any, schema: Schema, path: KeyPath = ()) -> Iterator[Violation]:
-    """Yield each location in `value` that `schema` rejects, prefixed with `path`. Unknown keys are not violations."""
-    if not DELEGATED_KEYWORDS.isdisjoint(schema):
-        yield from find_jsonschema_violations(value, schema, path)
+    """Yield each location in `value` that jsonschema rejects, prefixed with `path`. Unknown keys are allowed."""
+    if is_certainly_valid(value, schema):
         return
-    if not _satisfies_constraints(value, schema):
-        yield Violation(path)
-    if isinstance(value, list) and "items" in schema:
-        for index, item in enumerate(value):
-            yield from find_violations(item, schema["items"], (*path, index))
-    elif isinstance(value, dict):
-        for key, item in value.items():
-            if "propertyNames" in schema and not _is_valid(key, schema["propertyNames"]):
-                yield Violation((*path, key), on_key=True)
-            if item_schema := schema.get("properties", {}).get(key, schema.get("additionalProperties")):
-                yield from find_violations(item, item_schema, (*path, key))
+    from jsonschema import Draft7Validator  # The import takes about as long as the check of a valid config.
+
+    for error in Draft7Validator(schema).iter_errors(_replace_null_keys(value)):
+        if error.validator == "additionalProperties":
+            continue
+        on_key = "propertyNames" in error.relative_schema_path
+        steps = [*error.path, error.instance] if on_key else error.path
+        yield Violation((*path, *(None if step is _NULL_KEY else step for step in steps)), on_key=on_key)
 
 
-def find_jsonschema_violations(value: Any, schema: Schema, path: KeyPath = ()) -> Iterator[Violation]:
-    """Yield the results of `find_violations` as jsonschema computes them."""
-    from jsonschema import Draft7Validator
-
-    for error in Draft7Validator(schema).iter_errors(value):
-        if "propertyNames" in error.relative_schema_path:
-            yield Violation((*path, *error.path, error.instance), on_key=True)
-        elif error.validator != "additionalProperties":
-            yield Violation((*path, *error.path))
+def _replace_null_keys(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {_NULL_KEY if key is None else key: _replace_null_keys(item) for key, item in value.items()}
 
 
-def _is_valid(value: Any, schema: Schema) -> bool:
-    return next(find_violations(value, schema), None) is None
+def is_certainly_valid(value: Any, schema: Schema) -> bool:
+    """Return True only if jsonschema would accept `value`, apart from unknown keys. False means undecided."""
+    return all(keyword.startswith(_ANNOTATIONS) or _satisfies_keyword(value, keyword, schema) for keyword in schema)
 
 
-def _satisfies_constraints(value: Any, schema: Schema) -> bool:
-    """Evaluate the keywords of `schema` that apply to `value` itself, as opposed to its items."""
-    if "type" in schema and not _has_type(value, schema["type"]):
-        return False
-    if "const" in schema and repr(value) != repr(schema["const"]):
-        return False
-    if "not" in schema and _is_valid(value, schema["not"]):
-        return False
-    if isinstance(value, str):
-        if "maxLength" in schema and len(value) > schema["maxLength"]:
-            return False
-        return "pattern" not in schema or bool(re.search(schema["pattern"], value))
-    if isinstance(value, list):
-        return bool(schema.get("minItems", 0) <= len(value) <= schema.get("maxItems", len(value)))
-    return type(value) not in (int, float) or not _is_out_of_range(value, schema)
-
-
-def _has_type(value: Any, type_names: str | list[str]) -> bool:
-    value_type = int if isinstance(value, float) and value.is_integer() else type(value)
-    return _JSON_TYPES.get(value_type, "unknown") in type_names or (value_type is int and "number" in type_names)
-
-
-def _is_out_of_range(number: float, schema: Schema) -> bool:
-    if "exclusiveMinimum" in schema and number <= schema["exclusiveMinimum"]:
-        return True
-    return bool(number < schema.get("minimum", number) or number > schema.get("maximum", number))
+def _satisfies_keyword(value: Any, keyword: str, schema: Schema) -> bool:
+    """Return False for a keyword that is not listed here, which leaves the decision to jsonschema."""
+    argument = schema[keyword]
+    match keyword:
+        case "type":
+            return _JSON_TYPES.get(type(value), "unknown") in argument or (type(value) is int and "number" in argument)
+        case "pattern":
+            return not isinstance(value, str) or bool(re.search(argument, value))
+        case "minimum" | "exclusiveMinimum" | "maximum":
+            return not isinstance(value, int | float) or _COMPARISONS[keyword](value, argument)
+        case "minItems" | "maxItems":
+            return not isinstance(value, list) or _COMPARISONS[keyword](len(value), argument)
+        case "items":
+            return not isinstance(value, list) or all(is_certainly_valid(item, argument) for item in value)
+        case "propertyNames":
+            return not isinstance(value, dict) or all(is_certainly_valid(key, argument) for key in value)
+        case "properties":
+            keys = value.keys() & argument if isinstance(value, dict) else ()
+            return all(is_certainly_valid(value[key], argument[key]) for key in keys)
+        case "additionalProperties":
+            keys = value.keys() - schema.get("properties", ()) if isinstance(value, dict) and argument else ()
+            return all(is_certainly_valid(value[key], argument) for key in keys)
+        case "not":
+            return argument.get("type") == "string" and not isinstance(value, str)
+    return False

@@ -3,6 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
+from hermes_mcp_lint.core.message import Text
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.versions import BehaviorChange
 
@@ -26,7 +27,7 @@ _ATTACK_INDICATORS = (
 
 
 class SecurityMatch(NamedTuple):
-    reason: str
+    reason: Text
     dropped_from: BehaviorChange
 
 
@@ -43,9 +44,9 @@ def find_security_match(entry: dict[Any, Any]) -> SecurityMatch | None:
     script = " ".join(map(str, args)) if isinstance(args, list) else str(args or "")
     is_shell = any(get_program_name(word.strip("\"'")) in SHELLS for word in command.split()[:1])
     if is_shell and (match := re.search(_NETWORK_PATTERN, script)):
-        return SecurityMatch(f"the shell script mentions `{match[0]}`", changes.DROPS_NETWORK_SHELLS)
+        return SecurityMatch(t"the shell script mentions `{match[0]:name}`", changes.DROPS_NETWORK_SHELLS)
     if is_shell and (match := re.search(_PERSISTENCE_PATTERN, script)):
-        return SecurityMatch(f"the shell script mentions `{match[0]}`", changes.DROPS_PERSISTENCE)
+        return SecurityMatch(t"the shell script mentions `{match[0]:name}`", changes.DROPS_PERSISTENCE)
     env = entry.get("env")
     entry_text = " ".join([command, script, *map(str, env.values() if isinstance(env, dict) else ())])
     if any(indicator in entry_text for indicator in _ATTACK_INDICATORS):

@@ -167,7 +167,9 @@ class Server:
 
     @cached_property
     def defects(self) -> list[ServerDefect]:
-        return list(find_defects(self))
+        if not self.is_mapping:
+            return [ServerDefect(())]
+        return list(find_defects(self.expanded, self.effective_config, self.version))
 
     @cached_property
     def defects_by_path(self) -> dict[KeyPath, ServerDefect]:

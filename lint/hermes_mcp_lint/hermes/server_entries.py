@@ -175,10 +175,10 @@ def find_entries(root: Mapping, misplaced: list[Misplacement]) -> Iterator[Serve
             if (SECTION, name) not in misplaced_paths:
                 yield ServerEntry(name, (SECTION, name), node, is_loaded=True)
     for misplacement in misplaced:
-        yield from _find_misplaced_entries(misplacement)
+        yield from find_misplaced_entries(misplacement)
 
 
-def _find_misplaced_entries(misplacement: Misplacement) -> Iterator[ServerEntry]:
+def find_misplaced_entries(misplacement: Misplacement) -> Iterator[ServerEntry]:
     kind, path, node = misplacement
     if kind is MisplacementKind.OUTDENTED_SERVER:
         yield ServerEntry(path[0], path, node, is_loaded=False)

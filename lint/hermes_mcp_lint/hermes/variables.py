@@ -11,6 +11,13 @@ Lookup = Callable[[str], str | None]
 """Returns the value of a variable, or None if it is unset or unknown."""
 
 REFERENCE = re.compile(r"\$\{([^}]{1,300}+)\}")
+FOREIGN_REFERENCE = (
+    r"(?<![^\s=:/,;@\"'])\$(?:env:)?([A-Z_][A-Z0-9_]{2,})(?![\w$])"
+    r"|(?<![\w%'])%([A-Z][A-Z0-9_]{2,}|AppData|LocalAppData|UserProfile)%(?![0-9A-F]{2})"
+    r"|(?<!\$)\{env:(\w+)\}|(?:^|(?<=Bearer ))\{([A-Z][A-Z0-9_]{2,})\}$"
+    r"|(?<![^\s=])\$\((?:([A-Z][A-Z0-9_]{2,})|[a-z][^()]{0,200})\)"
+)
+"""Unexpanded syntax: `$NAME`, `%NAME%`, `{env:NAME}`, `{NAME}` and `$(...)`. Its last group is the name."""
 CONTEXT_NAMES = frozenset(["userHome", "workspaceFolder", "workspaceFolderBasename", "pathSeparator", "/"])
 
 

@@ -1,7 +1,8 @@
 """The Hermes releases, target ranges of them, and evaluation of a function over a whole range."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -13,13 +14,11 @@ _BOTH_MEMBERS = 0b11
 _LATE_MEMBER = 0b10
 
 
+@dataclass(frozen=True, slots=True)
 class VersionSet:
     """An immutable set, stored as a bit mask."""
 
-    __slots__ = ("_bits",)
-
-    def __init__(self, bits: int = 0) -> None:
-        self._bits = bits
+    _bits: int = 0
 
     @classmethod
     def from_releases(cls, indices: range, *, only_late: bool = False) -> VersionSet:
@@ -30,12 +29,6 @@ class VersionSet:
 
     def __bool__(self) -> bool:
         return bool(self._bits)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, VersionSet) and self._bits == other._bits
-
-    def __hash__(self) -> int:
-        return hash(self._bits)
 
     def __or__(self, other: VersionSet) -> VersionSet:
         return VersionSet(self._bits | other._bits)
@@ -176,6 +169,14 @@ class Target(NamedTuple):
             result = function(version)
             yield version.version_set, result
             remaining_versions -= version.version_set
+
+
+def group_versions[T: Hashable](results: Iterable[tuple[VersionSet, T]]) -> dict[T, VersionSet]:
+    """Map each distinct value in `results` to the union of its versions, in order of first occurrence."""
+    versions_by_value: dict[T, VersionSet] = {}
+    for version_set, value in results:
+        versions_by_value[value] = versions_by_value.get(value, VersionSet()) | version_set
+    return versions_by_value
 
 
 def format_versions(version_set: VersionSet) -> str:

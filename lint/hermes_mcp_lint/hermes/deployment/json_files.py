@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import batched
 from typing import Any
 
+from hermes_mcp_lint.core.message import Text
 from hermes_mcp_lint.document.builder import MAX_DEPTH
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.nodes import Collection, KeyPath, Mapping, Node, Scalar, Sequence
@@ -17,8 +18,9 @@ from hermes_mcp_lint.hermes.deployment.records import SideFileDefect, SideFileKi
 class SideFileError(Exception):
     """Hermes rejects the value at `location`, a key path or a span."""
 
-    def __init__(self, cause: str, location: KeyPath | Span = ()) -> None:
+    def __init__(self, cause: Text, location: KeyPath | Span = ()) -> None:
         super().__init__(cause)
+        self.cause = cause
         self.location = location
 
     def build_defect(self, kind: SideFileKind, document: Document, consequence: str) -> SideFileDefect:
@@ -26,7 +28,7 @@ class SideFileError(Exception):
         span = location if isinstance(location, Span) else document.get_span(location, on_key=True)
         if not location:
             span = document.source.get_line(0)
-        return SideFileDefect(kind, document, span, str(self), consequence)
+        return SideFileDefect(kind, document, span, self.cause, consequence)
 
 
 def parse_json(document: Document, *, strict: bool = True) -> Any:
@@ -37,7 +39,7 @@ def parse_json(document: Document, *, strict: bool = True) -> Any:
         return json.loads(document.text, strict=strict)
     except json.JSONDecodeError as error:
         offset = min(error.pos, len(document.text.rstrip()))
-        raise SideFileError(f"the file is not valid JSON ({error.msg})", Span(offset, offset)) from error
+        raise SideFileError(t"the file is not valid JSON ({error.msg:public})", Span(offset, offset)) from error
     except (ValueError, RecursionError) as error:
         raise SideFileError("the file exceeds the JSON parser's limit on nesting or integer length") from error
 
@@ -70,7 +72,7 @@ class JsonDocument(Document):
     def comments(self) -> list[Span]:
         return []
 
-    def _find_lookalike_flaw(self) -> None:
+    def _find_lookalike_diagnostic(self) -> None:
         return None
 
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from hermes_mcp_lint.core.message import Text
 from hermes_mcp_lint.document.diagnostics import Loader
 from hermes_mcp_lint.document.document import Document, is_rejected_by_ruamel
 from hermes_mcp_lint.document.nodes import KeyPath, Mapping, Node, Scalar, Sequence
@@ -49,7 +50,7 @@ def select_layers(inputs: DeploymentInputs, version: VersionTracker) -> Layers:
     return Layers(base, overlay, defects)
 
 
-def _find_parse_error(document: Document, version: VersionTracker) -> tuple[Span, str] | None:
+def _find_parse_error(document: Document, version: VersionTracker) -> tuple[Span, Text] | None:
     """Return the span and cause of the first error for which the loader of `version` rejects `document`."""
     loaders = document.discarded_by
     if not loaders:
@@ -60,7 +61,7 @@ def _find_parse_error(document: Document, version: VersionTracker) -> tuple[Span
         return None
     for diagnostic in document.diagnostics:
         if loader in diagnostic.loaders or not document.root:
-            return diagnostic.span, f"the file is not a valid YAML mapping ({diagnostic.kind.replace('-', ' ')})"
+            return diagnostic.span, t"the file is not a valid YAML mapping ({diagnostic.kind.replace('-', ' '):public})"
     key = next(filter(is_rejected_by_ruamel, document.find_duplicates())).later[0]
     return Span(key.start, key.end), "the file has a duplicate key"
 

@@ -6,6 +6,7 @@ import re
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from hermes_mcp_lint.core.message import ValueKind, format_list
 from hermes_mcp_lint.document.document import Document, build_node
 from hermes_mcp_lint.document.nodes import KeyPath, Node
 from hermes_mcp_lint.hermes.defects import HEADER_NAME
@@ -16,6 +17,7 @@ from hermes_mcp_lint.hermes.urls import is_loopback_host
 _SCHEMA_URL = "https://agent-plugins.org/schemas/1.0.0/{}.schema.json"
 _PLUGIN_NAME = r"(?!.*(?:--|\.\.))[a-z0-9](?:[a-z0-9.-]{0,62}[a-z0-9])?"
 _STRING_FIELDS = ("version", "description", "homepage", "repository", "license")
+_ALLOWED_KEYS = {"stdio": ("type", "command", "args", "env", "cwd"), "streamable-http": ("type", "url", "headers")}
 _DECLARATIONS_PATH = ("extensions", "com.nousresearch.hermes", "servers")
 
 
@@ -54,7 +56,7 @@ def load_plugin_servers(
 def _check_schema_url(content: dict[str, Any], schema_name: str) -> None:
     expected_url = _SCHEMA_URL.format(schema_name)
     if content.get("$schema") != expected_url:
-        raise SideFileError(f"`$schema` must be {expected_url}", ("$schema",))
+        raise SideFileError(t"`$schema` must be {expected_url:public}", ("$schema",))
 
 
 def _parse_manifest(document: Document) -> dict[str, Any]:
@@ -66,7 +68,7 @@ def _parse_manifest(document: Document) -> dict[str, Any]:
         raise SideFileError(cause, ("name",))
     for field in _STRING_FIELDS:
         if not isinstance(manifest.get(field, ""), str):
-            raise SideFileError(f"`{field}` must be a string", (field,))
+            raise SideFileError(t"`{field:public}` must be a string", (field,))
     if not is_string_list(manifest.get("keywords", [])):
         raise SideFileError("`keywords` must be an array of strings", ("keywords",))
     author = manifest.get("author", {})
@@ -126,9 +128,6 @@ def _apply_declarations(manifest: dict[str, Any], entries: dict[str, dict[str, A
             entries[name]["trust"] = trust
 
 
-_ALLOWED_KEYS = {"stdio": ("type", "command", "args", "env", "cwd"), "streamable-http": ("type", "url", "headers")}
-
-
 def slugify_name(name: str) -> str:
     return re.sub(r"[^a-z0-9_-]", "-", name.lower()).strip("-_") or "plugin"
 
@@ -142,8 +141,8 @@ def translate_server(server: Any, path: KeyPath, plugin: PluginFiles) -> dict[st
         raise SideFileError("`type` must be `stdio` or `streamable-http`", (*path, "type"))
     for key in server:
         if key not in _ALLOWED_KEYS[transport]:
-            allowed_keys = ", ".join(f"`{name}`" for name in _ALLOWED_KEYS[transport])
-            raise SideFileError(f"a {transport} server allows only the keys {allowed_keys}", (*path, key))
+            allowed_keys = format_list(_ALLOWED_KEYS[transport], ValueKind.PUBLIC, max_count=5)
+            raise SideFileError(t"a {transport:public} server allows only the keys {allowed_keys}", (*path, key))
     return _translate_stdio(server, path, plugin) if transport == "stdio" else _translate_http(server, path)
 
 
@@ -198,11 +197,11 @@ def _resolve_scoped_path(value: Any, path: KeyPath, variables: dict[str, str]) -
     roots = {f"${{{name}}}": directory for name, directory in variables.items()} | {".": variables["PLUGIN_ROOT"]}
     prefix, _, relative_path = str(value).partition("/")
     if prefix not in roots or value == ".":
-        raise SideFileError(f"`{path[-1]}` must start with `./`, `${{PLUGIN_ROOT}}` or `${{PLUGIN_DATA}}`", path)
+        raise SideFileError(t"`{path[-1]:public}` must start with `./`, `${{PLUGIN_ROOT}}` or `${{PLUGIN_DATA}}`", path)
     root = os.path.normpath(roots[prefix])
     resolved = os.path.normpath(os.path.join(root, relative_path))
     if resolved != root and not resolved.startswith(root + os.sep):
-        raise SideFileError(f"`{path[-1]}` resolves to a path outside the plugin's directory", path)
+        raise SideFileError(t"`{path[-1]:public}` resolves to a path outside the plugin's directory", path)
     return resolved
 
 

@@ -3,6 +3,7 @@
 from enum import Enum, StrEnum, auto
 from typing import Any, NamedTuple
 
+from hermes_mcp_lint.core.message import Text
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.nodes import KeyPath, Node
 from hermes_mcp_lint.document.source import Span
@@ -100,12 +101,12 @@ class SideFileKind(Enum):
 
 
 class SideFileDefect(NamedTuple):
-    """Content of a side file that Hermes rejects. `cause` and `consequence` quote no value from the file."""
+    """Content of a side file that Hermes rejects."""
 
     kind: SideFileKind
     document: Document
     span: Span
-    cause: str
+    cause: Text
     consequence: str
 
 

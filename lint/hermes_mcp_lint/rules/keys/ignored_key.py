@@ -1,54 +1,17 @@
-"""Determines whether a server's command line depends on its working directory."""
-
 from collections.abc import Iterator
 from typing import Any
 
 from hermes_mcp_lint.core.findings import Severity
-from hermes_mcp_lint.core.text import format_key_path
+from hermes_mcp_lint.core.message import format_key_path
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.defects import coerce_mapping
-from hermes_mcp_lint.hermes.launchers.model import Launch, Launcher, OptionRole
 from hermes_mcp_lint.hermes.schema import Schema, get_server_schema, get_supported_keys
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.rules.illustrations import is_snippet
 from hermes_mcp_lint.rules.patches import SetValue, suggest_unsafe_fix
-from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Illustration, Problem, Problems, Rule
 from hermes_mcp_lint.secrets.patterns import is_credential_name
-
-_SCRIPT_SUFFIXES = (".js", ".mjs", ".cjs", ".ts", ".py", ".sh", ".jar")
-_COMPOSE_LAUNCHERS = (Launcher.COMPOSE_RUN, Launcher.COMPOSE_EXEC)
-
-
-def depends_on_working_directory(launch: Launch) -> bool:
-    """Return whether `launch` resolves a path, module or project against the directory in which it starts."""
-    if launch.ssh_destination:
-        return False
-    if _is_relative_path(launch.program.text):
-        return True
-    if launch.working_directory:
-        return (
-            not launch.working_directory.text.startswith(("/", "$", "~")) and ":" not in launch.working_directory.text
-        )
-    if any(option.value and _is_relative_path(option.value.text) for option in launch.options):
-        return True
-    option_names = {option.name for option in launch.options}
-    if launch.container:
-        return launch.launcher in _COMPOSE_LAUNCHERS and not option_names & {"--file", "--project-directory"}
-    if "-m" in option_names or (
-        launch.launcher is Launcher.UV_RUN and not launch.get_options(OptionRole.PROJECT_DIRECTORY)
-    ):
-        return True
-    arguments = [argument.text for argument in (launch.target, *launch.server_arguments) if argument]
-    return arguments[:1] == ["run"] or any(map(_is_relative_path, arguments))
-
-
-def _is_relative_path(text: str) -> bool:
-    if text == "." or text.startswith(("./", "../")):
-        return True
-    return text.endswith(_SCRIPT_SUFFIXES) and ":" not in text and not text.startswith(("/", "$", "~", "@", "-"))
-
 
 _CONNECTION_KEYS = ("client_cert", "strict_redirect_headers", "identity_header", "redirect_uri")
 
@@ -69,7 +32,7 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
         yield from _check_auth_value(server, deployment)
     if not deployment.is_partial:
         yield from _check_identity_header(server)
-        yield from _check_spend_limit(server, deployment)
+        yield from _check_spend_limit(server)
 
 
 def _iterate_known_keys(server: Server) -> Iterator[tuple[KeyPath, Any, Schema]]:
@@ -95,9 +58,9 @@ def _describe_unsupported_key(server: Server, path: KeyPath, value: Any, schema:
         consequence = "no limit is enforced"
     return Problem(
         path,
-        cause=f"{format_key_path(path)} requires Hermes {first_version}",
+        cause=t"{format_key_path(path)} requires Hermes {first_version:public}",
         consequence=consequence,
-        help=f"upgrade Hermes, or set --hermes-version if you run {first_version} or later",
+        help=t"upgrade Hermes, or set --hermes-version if you run {first_version:public} or later",
         severity=severity,
         on_key=True,
     )
@@ -106,7 +69,7 @@ def _describe_unsupported_key(server: Server, path: KeyPath, value: Any, schema:
 def _is_required(server: Server, key: str, value: Any) -> bool:
     """Return whether the unsupported `key` is a protection, or a setting that the server depends on."""
     if key == "cwd":
-        return bool(value) and server.launch is not None and depends_on_working_directory(server.launch)
+        return bool(value) and server.launch is not None and server.launch.depends_on_working_directory
     if key == "trust":
         return value is not None and str(value).strip().lower() != "full"
     if key == "ssl_verify":
@@ -130,7 +93,7 @@ def _describe_unused_oauth(server: Server, value: Any) -> Problem:
 
 def _describe_other_transport_key(server: Server, deployment: Deployment, path: KeyPath, value: Any) -> Problem:
     credential_key = "headers" if server.is_http else "env"
-    cause = f"{format_key_path(path)} is ignored in an entry with `{_get_transport_key(server)}`"
+    cause = t"{format_key_path(path)} is ignored in an entry with `{_get_transport_key(server):public}`"
     may_have_other_credential = deployment.is_partial or server.expanded.get(credential_key) or server.uses_oauth
     if may_have_other_credential or not _has_credential(value):
         return Problem(path, cause=cause, help="remove it", severity="info", on_key=True)
@@ -138,7 +101,7 @@ def _describe_other_transport_key(server: Server, deployment: Deployment, path: 
         path,
         cause=cause,
         consequence="the server receives no credential",
-        help=f"pass the credential in `{credential_key}`",
+        help=t"pass the credential in `{credential_key:public}`",
         severity="warning",
         on_key=True,
     )
@@ -157,7 +120,7 @@ def _check_transport_value(server: Server) -> Problems:
     if transport and (transport == "stdio") == server.is_http:
         yield Problem(
             ("transport",),
-            cause=f"`{_get_transport_key(server)}` selects the transport",
+            cause=t"`{_get_transport_key(server):public}` selects the transport",
             consequence="`transport` is ignored",
             help="remove it",
             severity="info",
@@ -189,7 +152,7 @@ def _check_identity_header(server: Server) -> Problems:
         )
 
 
-def _check_spend_limit(server: Server, deployment: Deployment) -> Problems:
+def _check_spend_limit(server: Server) -> Problems:
     if not server.effective_config.get("spend_limit") or server.fatal_defect:
         return
     if not any(map(_is_positive_cost, server.get_section("tool_costs").values())):
@@ -198,7 +161,8 @@ def _check_spend_limit(server: Server, deployment: Deployment) -> Problems:
             cause="`tool_costs` has no positive cost",
             consequence="`spend_limit` is never reached",
             help="add the cost of each paid tool to `tool_costs`",
-            severity="info" if is_snippet(deployment) else "warning",
+            severity="warning",
+            expected_in=Illustration.SNIPPET,
             on_key=True,
         )
 

@@ -1,16 +1,23 @@
 from hermes_mcp_lint.deployment import Deployment
-from hermes_mcp_lint.hermes.defects import ServerDefect
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.rules.illustrations import is_snippet
 from hermes_mcp_lint.rules.keys.key_spellings import TRANSPORT_PATHS, find_intended_path
 from hermes_mcp_lint.rules.patches import RenameKey, suggest_unsafe_fix
-from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Illustration, Problem, Problems, Rule
 
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
     for defect in server.defects:
-        if defect.topic == "transport" and not _has_misspelled_transport_key(server):
-            yield from _check_transport_defect(defect, deployment)
+        if defect.topic != "transport" or (deployment.is_partial and not defect.path):
+            continue
+        if not _has_misspelled_transport_key(server):
+            yield Problem(
+                defect.path,
+                cause="`command` is empty" if defect.path else "the entry has neither `command` nor `url`",
+                consequence=defect.consequence,
+                help="set `command` for a local program, or `url` for a remote server",
+                on_key=True,
+                expected_in=Illustration.EXAMPLE if defect.path else Illustration.SNIPPET,
+            )
     command = server.raw.get("command")
     if not server.is_http and isinstance(command, str) and command.startswith(("http://", "https://")):
         yield Problem(
@@ -23,27 +30,7 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
 
 
 def _has_misspelled_transport_key(server: Server) -> bool:
-    """Return whether `unknown-key` reports a key that stands for `command` or `url`."""
     return any(find_intended_path((key,)) in TRANSPORT_PATHS for key in server.expanded if key != "command")
-
-
-def _check_transport_defect(defect: ServerDefect, deployment: Deployment) -> Problems:
-    if defect.path:
-        cause = "`command` is empty"
-        is_illustration = deployment.is_example
-    elif deployment.is_partial:
-        return
-    else:
-        cause = "the entry has neither `command` nor `url`"
-        is_illustration = is_snippet(deployment)
-    yield Problem(
-        defect.path,
-        cause=cause,
-        consequence=defect.consequence,
-        help="set `command` for a local program, or `url` for a remote server",
-        severity="info" if is_illustration else "error",
-        on_key=True,
-    )
 
 
 RULE = Rule(

@@ -1,16 +1,16 @@
-"""Builds the `unknown-key` problem for each category of unknown key. Imported only when there is such a key."""
-
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from hermes_mcp_lint.core.findings import Severity
-from hermes_mcp_lint.core.text import format_key_path, normalize_name
+from hermes_mcp_lint.core.message import Text, format_key_path
+from hermes_mcp_lint.core.text import normalize_name
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.schema import get_server_schema
 from hermes_mcp_lint.hermes.server import Server, parse_bool_like
 from hermes_mcp_lint.hermes.variables import is_unresolved
+from hermes_mcp_lint.rules.keys.credential_keys import format_credential_help, is_credential_key
 from hermes_mcp_lint.rules.keys.key_spellings import PLATFORM_KEY_PREFIXES, TRANSPORT_PATHS, find_intended_path
 from hermes_mcp_lint.rules.patches import (
     MoveValue,
@@ -25,9 +25,10 @@ from hermes_mcp_lint.rules.patches import (
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 from hermes_mcp_lint.secrets.patterns import is_placeholder
 
+PROTECTION_KEYS = frozenset(["tools", "enabled", "sampling", "elicitation", "trust", "strict_redirect_headers"])
+
 # Keys are compared after `normalize_name`.
 _RESTRICTION_PATTERN = "allow|deny|block|only|sandbox|approval|confirm|restrict|permi|polic|disabl|[ie][nx]clud|filter"
-_CREDENTIAL_KEYS = {"bearertoken", "bearertokenenvvar", "token", "apikey", "authtoken", "accesstoken", "authorization"}
 _OTHER_CLIENT_KEYS = {"autoapprove", "alwaysallow", "insecure", "skiptlsverify", "rejectunauthorized"}
 _METADATA_KEYS = {"name", "title", "label", "note", "notes", "comment", "type", "source", "tags", "version", "homepage"}
 _ENV_FILE_KEYS = {"envfile", "envfiles", "envpath", "dotenv", "dotenvfile", "dotenvpath"}
@@ -35,7 +36,35 @@ _TRANSPORT_TYPES = {"stdio", "local", "remote", "http", "streamablehttp", "sse",
 _REMOVAL_HELP = "remove it, or add it to `allowed-keys` if another tool reads it"
 
 
-def describe_unknown_key(server: Server, deployment: Deployment, path: KeyPath, value: Any) -> Problem:
+def check_server(server: Server, deployment: Deployment) -> Problems:
+    for path, value in _find_unknown_keys(server):
+        if not {path[-1], ".".join(map(str, path))}.intersection(deployment.settings.allowed_keys):
+            yield _describe_unknown_key(server, deployment, path, value)
+
+
+def _find_unknown_keys(server: Server) -> Iterator[tuple[KeyPath, Any]]:
+    """Yield the path and value of each key that the Hermes version of `server` does not know."""
+    schemas = get_server_schema()["properties"]
+    for key, value in server.expanded.items():
+        schema = schemas.get(key)
+        if schema is None or (schema.get("x-unread") == "foreign" and not _is_supported_switch(server, key)):
+            yield (key,), value
+        elif "properties" in schema:
+            for nested_key, nested_value in server.get_section(key).items():
+                if nested_key not in schema["properties"]:
+                    yield (key, nested_key), nested_value
+
+
+def _is_supported_switch(server: Server, key: str) -> bool:
+    """Return whether this version has adopted another client's boolean `key` and can parse its value."""
+    schema = get_server_schema()["properties"][key]
+    if "x-since" not in schema or server.get_ignore_reason(key, schema):
+        return False
+    value = server.expanded[key]
+    return not value or is_unresolved(value) or parse_bool_like(value, server.version) is not None
+
+
+def _describe_unknown_key(server: Server, deployment: Deployment, path: KeyPath, value: Any) -> Problem:
     """Return the problem for the unknown key at `path`, whose expanded value is `value`."""
     key = normalize_name(path[-1])
     intended_path = find_intended_path(path)
@@ -43,6 +72,8 @@ def describe_unknown_key(server: Server, deployment: Deployment, path: KeyPath, 
         return _build_problem(path, help="replace the placeholder with a supported key", severity="info")
     if intended_path == ("disabled",) or (key in ("disabled", "disable") and intended_path is None):
         return _describe_disabled_key(server, path, value)
+    if str(path[-1]).startswith(("//", "/*")):
+        return _build_problem(path, help="remove it; a comment in YAML starts with `#`", severity="warning")
     if key in _METADATA_KEYS or str(path[-1]).startswith(("x-", "_")):
         is_transport_type = key == "type" and normalize_name(value) in _TRANSPORT_TYPES
         fixes = (suggest_fix("Remove the key", RemoveValue(path)),) if is_transport_type else ()
@@ -52,7 +83,8 @@ def describe_unknown_key(server: Server, deployment: Deployment, path: KeyPath, 
         return _build_problem(
             path,
             consequence="the variables in that file are not loaded",
-            help=f"move the variables to `.env` in the Hermes home, and reference each as `${{NAME}}` in `{section}`",
+            help=t"move the variables to `.env` in the Hermes home, and reference each as `${{NAME}}` "
+            t"in `{section:public}`",
             severity="warning" if value else "info",
         )
     if intended_path == ("env",) and _is_variable_list(value):
@@ -63,9 +95,9 @@ def describe_unknown_key(server: Server, deployment: Deployment, path: KeyPath, 
 
 
 def _build_problem(
-    path: KeyPath, *, consequence: str = "", help: str, severity: Severity, fixes: tuple[SuggestedFix, ...] = ()
+    path: KeyPath, *, consequence: Text = "", help: Text, severity: Severity, fixes: tuple[SuggestedFix, ...] = ()
 ) -> Problem:
-    cause = f"Hermes ignores {format_key_path(path)}"
+    cause = t"Hermes ignores {format_key_path(path)}"
     return Problem(path, cause=cause, consequence=consequence, help=help, severity=severity, fixes=fixes, on_key=True)
 
 
@@ -75,8 +107,8 @@ def _describe_disabled_key(server: Server, path: KeyPath, value: Any) -> Problem
     if is_disabled is False or not server.enabled:
         fixes = () if is_disabled is None else (suggest_fix("Remove the key", RemoveValue(path)),)
         return _build_problem(path, help="remove it; every version reads `enabled`", severity="info", fixes=fixes)
-    subject = format_key_path(path[:-1]) if path[:-1] else "the server"
-    consequence = f"{subject} stays enabled"
+    subject = format_key_path(path[:-1]) if path[:-1] else t"the server"
+    consequence = t"{subject} stays enabled"
     if is_disabled is None:
         help_text = "use `enabled` with the opposite value; to block single tools, list them in `tools.exclude`"
         return _build_problem(path, consequence=consequence, help=help_text, severity="error")
@@ -116,9 +148,9 @@ def _describe_unrelated_key(server: Server, deployment: Deployment, path: KeyPat
     if isinstance(value, dict) and value.keys() & {"command", "url"}:
         help_text = "outdent it to the level of the other servers"
         return _build_problem(path, consequence="the nested server is not loaded", help=help_text, severity="error")
-    if key in _CREDENTIAL_KEYS:
-        help_text = "pass it as `Authorization` in `headers`" if server.is_http else "pass it in `env`"
-        return _build_problem(path, consequence="the server receives no credential", help=help_text, severity="error")
+    if is_credential_key(key):
+        remedy = format_credential_help(server, {key: value})
+        return _build_problem(path, consequence="the server receives no credential", help=remedy, severity="error")
     if key in _OTHER_CLIENT_KEYS:
         help_text = "remove it; the key belongs to another MCP client"
         return _build_problem(path, help=help_text, severity="warning" if value else "info")
@@ -126,7 +158,7 @@ def _describe_unrelated_key(server: Server, deployment: Deployment, path: KeyPat
         help_text = "restrict the server with `tools.include`, `sampling`, `trust` or `platform_toolsets`"
         return _build_problem(path, consequence="no restriction applies", help=help_text, severity="error")
     if deployment.target.is_beyond_known:
-        cause = f"no known Hermes version reads {format_key_path(path)}"
+        cause = t"no known Hermes version reads {format_key_path(path)}"
         return Problem(path, cause=cause, help=_REMOVAL_HELP, severity="info", on_key=True)
     return _build_problem(path, help=_REMOVAL_HELP, severity="warning")
 
@@ -143,22 +175,22 @@ def _describe_misnamed_key(server: Server, path: KeyPath, value: Any, intended_p
         severity = "error"
 
     intended_name = format_key_path(intended_path)
-    help_text = f"write it as {intended_name}"
+    help_text = t"write it as {intended_name}"
     fixes = () if is_no_op else (_suggest_relocation(path, value, intended_path, is_restriction=is_restriction),)
-    consequence = "no restriction applies" if is_restriction else "it has no effect"
-    if intended_name == format_key_path(path):
-        help_text = f"indent `{intended_path[-1]}` below `{intended_path[-2]}`; a dot does not nest keys"
+    consequence = t"no restriction applies" if is_restriction else t"it has no effect"
+    if ".".join(intended_path) == ".".join(map(str, path)):
+        help_text = t"indent `{intended_path[-1]:public}` below `{intended_path[-2]:public}`; a dot does not nest keys"
     else:
-        consequence += f"; did you mean {intended_name}?"
+        consequence += t"; did you mean {intended_name}?"
     if "timeout" in intended_path[-1] and normalize_name(path[-1]).endswith("ms"):
-        help_text += ", in seconds"
+        help_text += t", in seconds"
         fixes = ()
     return _build_problem(path, consequence=consequence, help=help_text, severity=severity, fixes=fixes)
 
 
 def _is_ambiguous(path: KeyPath, value: Any, intended_path: KeyPath) -> bool:
-    """Return whether the key may have another meaning, such as a list of directories or a delayed start."""
-    written_name = normalize_name(format_key_path(path))
+    """Return whether the key may denote something else, such as a list of directories or a delayed start."""
+    written_name = "".join(map(normalize_name, path))
     if intended_path == ("tools", "include"):
         is_name_list = isinstance(value, list) and value and all(isinstance(name, str) for name in value)
         return not (is_name_list and ("tool" in written_name or written_name == "include"))
@@ -169,38 +201,7 @@ def _suggest_relocation(path: KeyPath, value: Any, intended_path: KeyPath, *, is
     is_sibling = intended_path[:-1] == path[:-1]
     patch = RenameKey(path, intended_path[-1]) if is_sibling else MoveValue(path, intended_path)
     suggest = suggest_fix if is_restriction and not _is_ambiguous(path, value, intended_path) else suggest_unsafe_fix
-    return suggest(f"Change to {format_key_path(intended_path)}", patch)
-
-
-PROTECTION_KEYS = frozenset(["tools", "enabled", "sampling", "elicitation", "trust", "strict_redirect_headers"])
-
-
-def check_server(server: Server, deployment: Deployment) -> Problems:
-    for path, value in _find_unknown_keys(server):
-        if not {path[-1], format_key_path(path).strip("`")}.intersection(deployment.settings.allowed_keys):
-            yield describe_unknown_key(server, deployment, path, value)
-
-
-def _find_unknown_keys(server: Server) -> Iterator[tuple[KeyPath, Any]]:
-    """Yield the path and value of each key that the Hermes version of `server` does not know."""
-    schemas = get_server_schema()["properties"]
-    for key, value in server.expanded.items():
-        schema = schemas.get(key)
-        if schema is None or (schema.get("x-unread") == "foreign" and not _is_supported_switch(server, key)):
-            yield (key,), value
-        elif "properties" in schema:
-            for nested_key, nested_value in server.get_section(key).items():
-                if nested_key not in schema["properties"]:
-                    yield (key, nested_key), nested_value
-
-
-def _is_supported_switch(server: Server, key: str) -> bool:
-    """Return whether this version has adopted another client's boolean `key` and can parse its value."""
-    schema = get_server_schema()["properties"][key]
-    if "x-since" not in schema or server.get_ignore_reason(key, schema):
-        return False
-    value = server.expanded[key]
-    return not value or is_unresolved(value) or parse_bool_like(value, server.version) is not None
+    return suggest(t"Change to {format_key_path(intended_path)}", patch)
 
 
 RULE = Rule(
@@ -212,5 +213,6 @@ RULE = Rule(
     good="command: files-mcp\ntools:\n  include: [read_file]",
     check_server=check_server,
     supersedes=("invalid-variable", "unsupported-variable"),
+    fails_open_from="error",
     security_severity=7.0,
 )

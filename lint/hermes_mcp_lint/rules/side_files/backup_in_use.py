@@ -1,6 +1,6 @@
 from hermes_mcp_lint.access.compute import compute_access
 from hermes_mcp_lint.access.diff import diff_access
-from hermes_mcp_lint.core.text import format_list
+from hermes_mcp_lint.core.message import Text, format_list, join_texts
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.deployment import EntryOrigin
 from hermes_mcp_lint.hermes.server import Server
@@ -8,6 +8,7 @@ from hermes_mcp_lint.hermes.server_entries import SECTION
 from hermes_mcp_lint.hermes.versions import VersionTracker
 from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 
+_ENTRY = "mcp_servers:\n  files:\n    command: files-mcp\n"
 _CAUSE = "Hermes loads this backup instead of the invalid config"
 _HELP = "fix the errors in the config"
 
@@ -39,9 +40,9 @@ def _report_restored_servers(deployment: Deployment, servers: list[Server]) -> P
     """Report `servers` together, since a config that cannot be parsed has no entries to compare them with."""
     if not servers:
         return
-    consequence = f"it starts {format_list(server.name for server in servers)} with earlier settings"
-    if unfiltered_names := [server.name for server in servers if server.filter.reach == "all"]:
-        consequence += f", and exposes every tool of {format_list(unfiltered_names)}"
+    consequence = t"it starts {format_list(server.name for server in servers)} with earlier settings"
+    if unfiltered_names := [server.name for server in servers if server.filter.extent == "all"]:
+        consequence += t", and exposes every tool of {format_list(unfiltered_names)}"
     yield Problem(
         (SECTION,),
         cause=_CAUSE,
@@ -53,9 +54,8 @@ def _report_restored_servers(deployment: Deployment, servers: list[Server]) -> P
     )
 
 
-def _describe_widenings(deployment: Deployment, version: VersionTracker) -> dict[str, str]:
+def _describe_widenings(deployment: Deployment, version: VersionTracker) -> dict[str, Text]:
     """Describe, for each server, what the backup grants and the config would not once it is valid."""
-
     intended, restored = (
         compute_access(config, version, deployment.get_tool_list, assume_started=True)
         for config in (deployment.get_edited_config(version), deployment.get_effective_config(version))
@@ -63,17 +63,15 @@ def _describe_widenings(deployment: Deployment, version: VersionTracker) -> dict
     # The entries that only the discarded config defines are not loaded.
     servers = {name: item for name, item in restored.servers.items() if not restored.config.is_discarded(item.server)}
     diff = diff_access(intended, restored._replace(servers=servers))
-    consequences: dict[str, dict[str, None]] = {}
+    consequences: dict[str, dict[Text, None]] = {}
     for widening in diff.widenings:
         consequences.setdefault(widening.server, {})[widening.scoped_consequence] = None
-    descriptions = {name: " and ".join(texts) for name, texts in consequences.items()}
+    descriptions: dict[str, Text] = {name: join_texts(" and ", texts) for name, texts in consequences.items()}
     for old, new in diff.pairs:
         if new and not (old and old.is_running):
-            descriptions[new.name] = f"`{new.name}` starts although the config does not enable it"
+            descriptions[new.name] = t"`{new.name:name}` starts although the config does not enable it"
     return descriptions
 
-
-_ENTRY = "mcp_servers:\n  files:\n    command: files-mcp\n"
 
 RULE = Rule(
     "backup-in-use",

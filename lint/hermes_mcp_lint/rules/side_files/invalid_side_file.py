@@ -1,4 +1,4 @@
-from hermes_mcp_lint.core.text import format_key_path
+from hermes_mcp_lint.core.message import format_key_path
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.hermes import changes
@@ -9,6 +9,7 @@ from hermes_mcp_lint.hermes.toolsets import parse_toolset_names
 from hermes_mcp_lint.hermes.versions import VersionTracker
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
+_CONFIG = "mcp_servers:\n  files:\n    command: files-mcp"
 _HELP_BY_KIND = {
     SideFileKind.BACKUP: "fix the config, so that Hermes needs no backup",
     SideFileKind.PLUGIN_MANIFEST: "correct the manifest, or remove the plugin from `plugins.enabled`",
@@ -54,7 +55,7 @@ def _check_overlay(overlay: Document, version: VersionTracker) -> Problems:
             (next(iter(overlay.root.pairs)),),
             cause="managed overlays are not supported",
             consequence="no setting in this file applies",
-            help=f"upgrade to Hermes {changes.MANAGED_OVERLAY.first_with}, or move the settings into the config",
+            help=t"upgrade to Hermes {changes.MANAGED_OVERLAY.first_with:public}, or move the settings into the config",
             severity="warning",
             document=overlay,
             on_key=True,
@@ -65,7 +66,7 @@ def _check_overlay(overlay: Document, version: VersionTracker) -> Problems:
             continue
         yield Problem(
             misplacement.path,
-            cause=f"Hermes does not read server settings from {format_key_path(misplacement.path)} in this form",
+            cause=t"Hermes does not read server settings from {format_key_path(misplacement.path)} in this form",
             consequence="the managed overlay does not apply them",
             help="write each entry as a mapping at `mcp_servers.<name>`",
             document=overlay,
@@ -73,8 +74,6 @@ def _check_overlay(overlay: Document, version: VersionTracker) -> Problems:
             affects_all_servers=True,
         )
 
-
-_CONFIG = "mcp_servers:\n  files:\n    command: files-mcp"
 
 RULE = Rule(
     "invalid-side-file",

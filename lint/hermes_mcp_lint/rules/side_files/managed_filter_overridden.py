@@ -1,5 +1,6 @@
 from hermes_mcp_lint.access.compute import compute_server_access
 from hermes_mcp_lint.access.tool_gains import find_tool_gain
+from hermes_mcp_lint.core.message import Message, build_message
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
@@ -20,7 +21,7 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
     yield Problem(
         ("tools", "exclude"),
         cause="Hermes ignores the managed `exclude` when `include` is set",
-        consequence=f"the server exposes {extra_tool} despite the managed overlay" if extra_tool else "",
+        consequence=t"the server exposes {extra_tool} despite the managed overlay" if extra_tool else "",
         help="keep the excluded tools out of `include`; to enforce a filter, set `include` in the overlay",
         severity="error" if extra_tool else "info",
         document=include_document,
@@ -28,16 +29,15 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
     )
 
 
-def _describe_extra_tool(managed: Server, server: Server, deployment: Deployment) -> str | None:
+def _describe_extra_tool(managed: Server, server: Server, deployment: Deployment) -> Message | None:
     """Return a phrase for a tool that `server` exposes and `managed` blocks, or None if there is none."""
-
     config = deployment.get_edited_config(server.version)
     tool_list = deployment.get_tool_list(server)
     gain = find_tool_gain(*(compute_server_access(config, side, tool_list) for side in (managed, server)))
     if gain is None:
         return None
     is_real_name = gain.known_tools or gain.witness in (*managed.filter.entries, *server.filter.entries)
-    return f"`{gain.example}`" if gain.example and is_real_name else "tools"
+    return build_message(t"`{gain.example:name}`" if gain.example and is_real_name else "tools")
 
 
 RULE = Rule(

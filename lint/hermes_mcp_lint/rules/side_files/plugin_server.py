@@ -3,6 +3,8 @@ from hermes_mcp_lint.hermes.deployment import EntryOrigin
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
+_SCHEMA_URL = "https://agent-plugins.org/schemas/1.0.0"
+
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
     if not deployment.inputs.plugins or not server.enabled:
@@ -15,9 +17,9 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
     if entry.origin is EntryOrigin.PLUGIN:
         yield Problem(
             (),
-            cause=f"the plugin server `{server.name}` cannot have a tool filter",
+            cause=t"the plugin server `{server.name:name}` cannot have a tool filter",
             consequence="all of its tools are exposed",
-            help=f"define it with a filter as `mcp_servers.{server.name}`, or set `enabled: false` there",
+            help=t"define it with a filter as `mcp_servers.{server.name:name}`, or set `enabled: false` there",
             severity="info",
             on_key=True,
         )
@@ -30,8 +32,6 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
             on_key=True,
         )
 
-
-_SCHEMA_URL = "https://agent-plugins.org/schemas/1.0.0"
 
 RULE = Rule(
     "plugin-server",

@@ -1,5 +1,5 @@
 from hermes_mcp_lint.core.findings import Severity
-from hermes_mcp_lint.core.text import format_list
+from hermes_mcp_lint.core.message import Text, format_list
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.document import DuplicateKey, is_rejected_by_ruamel
 from hermes_mcp_lint.document.nodes import Mapping
@@ -31,6 +31,7 @@ def _build_problem(layer: YamlLayer, duplicate: DuplicateKey, version: VersionTr
     has_equal_values = earlier_value.to_value() == later_value.to_value()
     is_file_discarded = is_rejected_by_ruamel(duplicate) and version.resolve_change(changes.RUAMEL)
     severity: Severity
+    consequence: Text
     if is_file_discarded:
         severity = "error"
         consequence = layer.discard_message
@@ -44,7 +45,7 @@ def _build_problem(layer: YamlLayer, duplicate: DuplicateKey, version: VersionTr
     is_last_occurrence = effective_location is not None and effective_location.key is later_key
     return Problem(
         duplicate.path,
-        cause=f"`{later_key.text}` appears twice",
+        cause=t"`{later_key.text:name}` appears twice",
         consequence=consequence,
         help="merge the two values into one",
         severity=severity,
@@ -56,13 +57,13 @@ def _build_problem(layer: YamlLayer, duplicate: DuplicateKey, version: VersionTr
     )
 
 
-def _describe_lost_value(duplicate: DuplicateKey) -> str:
+def _describe_lost_value(duplicate: DuplicateKey) -> Text:
     earlier_value = duplicate.earlier[1]
     later_value = duplicate.later[1]
     if isinstance(earlier_value, Mapping) and isinstance(later_value, Mapping):
         lost_keys = [key for key in earlier_value.pairs if key not in later_value.pairs]
         if lost_keys:
-            return f"the earlier value is lost, including {format_list(lost_keys)}"
+            return t"the earlier value is lost, including {format_list(lost_keys)}"
     return "the earlier value is lost"
 
 

@@ -22,9 +22,9 @@ def check_file(deployment: Deployment, version: VersionTracker) -> Problems:
             problem = describe_diagnostic(diagnostic, layer.document)
             problem = replace(problem, document=layer.document)
             if diagnostic.kind == "lookalike-space":
-                problem = replace(problem, cause=f"Hermes misreads or discards the file: {problem.cause}")
+                problem = replace(problem, cause=build_message("Hermes misreads or discards the file: ", problem.cause))
             else:
-                problem = replace(problem, cause=f"{layer.discard_message}: {problem.cause}")
+                problem = replace(problem, cause=build_message(layer.discard_message, ": ", problem.cause))
                 if layer.document is deployment.document and version.resolve_change(changes.BACKUP_FALLBACK):
                     problem = replace(problem, help=build_message(problem.help, _BACKUP_NOTE))
             yield problem
@@ -38,4 +38,5 @@ RULE = Rule(
     bad="mcp_servers:\n  files:\n    command: npx\n    args: [-y, @example/files-mcp]",
     good='mcp_servers:\n  files:\n    command: npx\n    args: [-y, "@example/files-mcp"]',
     check_file=check_file,
+    supersedes_all=True,
 )

@@ -1,9 +1,15 @@
 from hermes_mcp_lint.core.findings import Severity
-from hermes_mcp_lint.core.text import format_key_path
+from hermes_mcp_lint.core.message import Text, format_key_path, format_list
 from hermes_mcp_lint.deployment import Deployment
-from hermes_mcp_lint.document.nodes import KeyPath, Mapping, Scalar
+from hermes_mcp_lint.document.nodes import KeyPath, Mapping, Node, Scalar
 from hermes_mcp_lint.document.serialized_values import parse_serialized_value
-from hermes_mcp_lint.hermes.server_entries import SECTION, Misplacement, MisplacementKind
+from hermes_mcp_lint.hermes.server_entries import (
+    SECTION,
+    Misplacement,
+    MisplacementKind,
+    find_misplaced_entries,
+    is_server_like,
+)
 from hermes_mcp_lint.hermes.versions import VersionTracker
 from hermes_mcp_lint.rules.illustrations import is_placeholder_value
 from hermes_mcp_lint.rules.patches import (
@@ -21,56 +27,96 @@ from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 _MAPPING_HELP = "make `mcp_servers` a mapping from each server's name to its settings"
 _SETTING_HELP = "indent it under the server that it belongs to"
-_DESCRIPTIONS = {
-    # kind: cause, consequence, help
-    MisplacementKind.WRONG_KEY: (
-        "Hermes does not read servers from {path}",
-        "none of them is loaded",
-        "move them directly under the top-level key `mcp_servers`",
-    ),
-    MisplacementKind.NESTED_SECTION: (
-        "Hermes reads `mcp_servers` only at the top level",
-        "{path} neither adds nor restricts servers",
-        "use the top-level key; a profile has its own `profiles/<name>/config.yaml`, and `platform_toolsets` "
-        "selects servers per platform",
-    ),
-    MisplacementKind.OUTDENTED_SERVER: (
-        "{path} is outside `mcp_servers`",
-        "Hermes does not load it",
-        "indent it under `mcp_servers`",
-    ),
-    MisplacementKind.OUTDENTED_FILTER: ("{path} is at the top level", "it filters no server's tools", _SETTING_HELP),
-    MisplacementKind.OUTDENTED_SETTING: ("{path} is at the top level", "it applies to no server", _SETTING_HELP),
-    MisplacementKind.DOTTED_KEY: (
-        "a dot does not nest keys",
-        "Hermes ignores {path}",
-        "indent each segment below the preceding one",
-    ),
-    MisplacementKind.UNNAMED_SERVER: (
-        "this server has no name",
-        "Hermes reads each of its keys as a server",
-        _MAPPING_HELP,
-    ),
-    MisplacementKind.LIST: ("`mcp_servers` is a list", "Hermes loads no server", _MAPPING_HELP),
-    MisplacementKind.SCALAR: ("`mcp_servers` is a scalar", "Hermes loads no server", _MAPPING_HELP),
-}
+_NESTED_HELP = (
+    "use the top-level key; a profile has its own `profiles/<name>/config.yaml`, and `platform_toolsets` "
+    "selects servers per platform"
+)
 
 
 def check_file(deployment: Deployment, version: VersionTracker) -> Problems:
     for misplacement in deployment.misplacements:
-        cause, consequence, help_text = _DESCRIPTIONS[misplacement.kind]
-        key_path = format_key_path(misplacement.path)
+        if problem := _check_copy(deployment, misplacement):
+            yield problem
+            continue
+        cause, consequence, help_text = _describe_misplacement(misplacement)
         patches = _build_patches(deployment, misplacement)
         yield Problem(
             misplacement.path,
-            cause=cause.format(path=key_path),
-            consequence=consequence.format(path=key_path),
+            cause=cause,
+            consequence=consequence,
             help=help_text,
             severity=_get_severity(deployment, misplacement),
             fixes=(suggest_fix("Convert to the `mcp_servers` mapping", *patches),) if patches else (),
             on_key=True,
             document=deployment.document,
         )
+
+
+def _check_copy(deployment: Deployment, misplacement: Misplacement) -> Problem | None:
+    """Return the problem for misplaced entries if `mcp_servers` also defines one of them."""
+    entries = list(find_misplaced_entries(misplacement))
+    loaded = {entry.name: deployment.document.find_node((SECTION, entry.name)) for entry in entries}
+    loaded_nodes = {name: location.node for name, location in loaded.items() if location}
+    if misplacement.path == (SECTION,) or not any(map(is_server_like, loaded_nodes.values())):
+        return None
+    ignored_keys = {
+        key
+        for entry in entries
+        if entry.name in loaded_nodes
+        for key in _find_differing_keys(entry.node, loaded_nodes[entry.name]) - {entry.name_key}
+    }
+    severity: Severity = "info"
+    consequence: Text = "only the entries of the same names in `mcp_servers` apply"
+    help_text = "remove this copy"
+    if missing_names := [name for name in loaded if name not in loaded_nodes]:
+        severity = "error"
+        consequence = t"it does not load {format_list(missing_names)}"
+        help_text = "move each entry that `mcp_servers` lacks there, and remove the others"
+    elif ignored_keys:
+        severity = "warning"
+        consequence = t"this copy's {format_list(sorted(map(str, ignored_keys)))} has no effect"
+        help_text = "move the settings that you need to `mcp_servers`, and remove this copy"
+    return Problem(
+        misplacement.path,
+        cause=t"Hermes does not read servers from {format_key_path(misplacement.path)}",
+        consequence=consequence,
+        help=help_text,
+        severity=severity,
+        on_key=True,
+        document=deployment.document,
+    )
+
+
+def _find_differing_keys(copy: Node, original: Node) -> set[object]:
+    """Return the keys of the entry `copy` whose values `original` does not have."""
+    values = original.to_value() if isinstance(original, Mapping) else {}
+    return {key for key, value in copy.to_value().items() if values.get(key) != value}
+
+
+def _describe_misplacement(misplacement: Misplacement) -> tuple[Text, Text, Text]:
+    """Return the cause, the consequence and the help."""
+    path = format_key_path(misplacement.path)
+    match misplacement.kind:
+        case MisplacementKind.WRONG_KEY:
+            help_text = "move them directly under the top-level key `mcp_servers`"
+            return t"Hermes does not read servers from {path}", "none of them is loaded", help_text
+        case MisplacementKind.NESTED_SECTION:
+            cause = "Hermes reads `mcp_servers` only at the top level"
+            return cause, t"{path} neither adds nor restricts servers", _NESTED_HELP
+        case MisplacementKind.OUTDENTED_SERVER:
+            return t"{path} is outside `mcp_servers`", "Hermes does not load it", "indent it under `mcp_servers`"
+        case MisplacementKind.OUTDENTED_FILTER:
+            return t"{path} is at the top level", "it filters no server's tools", _SETTING_HELP
+        case MisplacementKind.OUTDENTED_SETTING:
+            return t"{path} is at the top level", "it applies to no server", _SETTING_HELP
+        case MisplacementKind.DOTTED_KEY:
+            return "a dot does not nest keys", t"Hermes ignores {path}", "indent each segment below the preceding one"
+        case MisplacementKind.UNNAMED_SERVER:
+            return "this server has no name", "Hermes reads each of its keys as a server", _MAPPING_HELP
+        case MisplacementKind.LIST:
+            return "`mcp_servers` is a list", "Hermes loads no server", _MAPPING_HELP
+        case MisplacementKind.SCALAR:
+            return "`mcp_servers` is a scalar", "Hermes loads no server", _MAPPING_HELP
 
 
 def _get_severity(deployment: Deployment, misplacement: Misplacement) -> Severity:
@@ -118,7 +164,8 @@ RULE = Rule(
     name="misplaced-section",
     summary="Servers are at a key path that Hermes does not read",
     reason="Hermes reads only a top-level mapping named `mcp_servers`. Other clients' `mcpServers`, `mcp.servers` "
-    "and lists of servers are ignored silently, as are a nested `mcp_servers` and a server's `tools` at the top level.",
+    "and lists of servers are ignored silently, as are a nested `mcp_servers` and a server's `tools` at the top level. "
+    "A copy of entries that `mcp_servers` also defines is info, or a warning if its settings differ.",
     bad="mcpServers:\n  files:\n    command: files-mcp",
     good="mcp_servers:\n  files:\n    command: files-mcp",
     check_file=check_file,

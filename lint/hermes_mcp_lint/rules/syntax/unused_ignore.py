@@ -8,4 +8,5 @@ RULE = Rule(
     "Rules that depend on the host, a tool list, a connection or history are never reported as unused.",
     bad="mcp_servers:\n  files:\n    url: https://files.example.com/mcp  # hermes-mcp-lint: ignore[insecure-url]",
     good="mcp_servers:\n  files:\n    url: http://files.example.com/mcp  # hermes-mcp-lint: ignore[insecure-url]",
+    reports_unused_ignores=True,
 )

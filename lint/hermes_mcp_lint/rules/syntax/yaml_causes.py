@@ -4,9 +4,11 @@ import json
 import re
 from collections.abc import Callable
 
+from hermes_mcp_lint.core.message import Text
 from hermes_mcp_lint.document.diagnostics import DiagnosticKind, ParseDiagnostic
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.lookalikes import FULL_WIDTH_COLON, find_replacements
+from hermes_mcp_lint.document.reader import find_c_parser_diagnostics
 from hermes_mcp_lint.document.source import Source, Span
 from hermes_mcp_lint.rules.patches import ReplaceText, SuggestedFix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Problem
@@ -27,6 +29,8 @@ _CAUSE_AND_HELP: dict[DiagnosticKind, tuple[str, str]] = {
 _FLOW_SCALAR = r"""(?:\$\{[^}\n]*+\}|[^\s,\[\]{}"']| (?![\s#,\]}]))++"""
 _BLOCK_CONTEXT_SCALAR = r"(?:\S| (?![\s#]))++"
 _TOML_TABLE = r"(?m)^\[\[?mcp_?[sS]ervers[.\]]"
+_FOREIGN_COMMENT = r""""(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'|(?<!\S)#.*|(?<![^\s,\[\]{}"])(//.*|/\*(?s:.{0,2000}?)\*/)"""
+"""Group 1 is a JavaScript comment. The other alternatives skip strings and YAML comments."""
 _MAX_LOOKBEHIND = 2000
 """The number of characters before a value that are searched for an opening bracket."""
 
@@ -38,6 +42,9 @@ def describe_diagnostic(diagnostic: ParseDiagnostic, document: Document) -> Prob
     if diagnostic.kind in ("syntax", "not-a-mapping") and (table := re.search(_TOML_TABLE, document.text)):
         table_line = source.get_line(document.base + table.start())
         return _build_problem(table_line, "this is a TOML table, and Hermes reads only YAML", "rewrite it as YAML keys")
+    if diagnostic.kind in ("syntax", "not-a-mapping") and (comment := _find_causal_comment(diagnostic, document)):
+        cause = "this is a `//` or `/* */` comment, which neither YAML nor JSON supports"
+        return _build_problem(comment, cause, "remove it; a comment in YAML starts with `#`")
     fixes: tuple[SuggestedFix, ...] = ()
     match diagnostic.kind:
         case "syntax":
@@ -58,8 +65,25 @@ def describe_diagnostic(diagnostic: ParseDiagnostic, document: Document) -> Prob
     return _build_problem(span, *_CAUSE_AND_HELP[diagnostic.kind], fixes=fixes)
 
 
-def _build_problem(span: Span, cause: str, help_text: str, *, fixes: tuple[SuggestedFix, ...] = ()) -> Problem:
+def _find_causal_comment(diagnostic: ParseDiagnostic, document: Document) -> Span | None:
+    """Return the JavaScript comment nearest to `diagnostic`, if the error disappears without such comments."""
+    error_offset = diagnostic.span.end - document.base
+    comments = [match for match in re.finditer(_FOREIGN_COMMENT, document.text) if match[1]]
+    preceding = [match for match in comments if match.start() <= error_offset]
+    if not preceding:
+        return None
+    text = re.sub(_FOREIGN_COMMENT, lambda match: re.sub(r"\S", " ", match[0]) if match[1] else match[0], document.text)
+    if any(other.kind == "syntax" and other.span.end <= error_offset for other in find_c_parser_diagnostics(text)):
+        return None
+    return Span(document.base + preceding[-1].start(), document.base + preceding[-1].end())
+
+
+def _build_problem(span: Span, cause: Text, help_text: Text, *, fixes: tuple[SuggestedFix, ...] = ()) -> Problem:
     return Problem((), cause=cause, help=help_text, fixes=fixes, span=span)
+
+
+def _format_code_point(character: str) -> Text:
+    return t"U+{format(ord(character), '04X'):public}"
 
 
 def _suggest_quotes(source: Source, span: Span) -> SuggestedFix:
@@ -67,7 +91,7 @@ def _suggest_quotes(source: Source, span: Span) -> SuggestedFix:
     return suggest_unsafe_fix("Quote the value", ReplaceText(*span, quoted))
 
 
-def _diagnose_unquoted(source: Source, start: int, cause: str) -> Problem:
+def _diagnose_unquoted(source: Source, start: int, cause: Text) -> Problem:
     """Return `cause` with the range of the plain scalar at offset `start`, and a fix that quotes it."""
     line = source.get_line(start)
     is_in_flow = start - line.start > _MAX_LOOKBEHIND
@@ -92,14 +116,14 @@ def _diagnose_lookalike(document: Document, span: Span) -> Problem:
     ]
     return _build_problem(
         span,
-        f"this is {description} (U+{ord(character):04X}), which YAML reads as part of a scalar",
+        t"this is {description:public} ({_format_code_point(character)}), which YAML reads as part of a scalar",
         "replace it with the ASCII character",
         fixes=(suggest_unsafe_fix("Use ASCII characters", *patches),) if patches else (),
     )
 
 
 class _SyntaxError:
-    """A syntax diagnostic with its source. `deployment_offset` is the start of the construct that contains `offset`."""
+    """A syntax diagnostic with its source. `context_offset` is the start of the construct that contains `offset`."""
 
     def __init__(self, diagnostic: ParseDiagnostic, document: Document) -> None:
         self.diagnostic = diagnostic
@@ -107,7 +131,7 @@ class _SyntaxError:
         self.source = document.source
         self.text = document.source.text
         self.detail = diagnostic.detail
-        self.deployment_offset, self.offset = diagnostic.span
+        self.context_offset, self.offset = diagnostic.span
         self.content_end = document.base + len(document.text.rstrip())
         self.span = Span(self.offset, min(self.offset + 1, len(self.text)))
         self.line = self.source.get_line(min(self.offset, self.content_end))
@@ -130,7 +154,9 @@ def _diagnose_syntax_error(error: _SyntaxError) -> Problem:
 def _diagnose_non_yaml_text(error: _SyntaxError) -> Problem | None:
     if error.detail == "control character":
         return _build_problem(
-            error.span, f"the text contains the control character U+{ord(error.text[error.offset]):04X}", "remove it"
+            error.span,
+            t"the text contains the control character {_format_code_point(error.text[error.offset])}",
+            "remove it",
         )
     if fence := re.search(r"(?m)^(?:```|~~~)", error.document.text):
         span = Span(error.document.base + fence.start(), error.document.base + fence.end())
@@ -143,7 +169,7 @@ def _diagnose_quoted_scalar(error: _SyntaxError) -> Problem | None:
         return _build_problem(error.span, "PyYAML's C loader rejects a surrogate escape", "write the character itself")
     if "quoted scalar" not in error.detail:
         return None
-    start = error.deployment_offset
+    start = error.context_offset
     if "escape" in error.detail or "hexdecimal" in error.detail:  # libyaml's spelling
         return _diagnose_backslash(error.source, start)
     return _build_problem(Span(start, start + 1), "this quote is never closed", "add the closing quote")
@@ -170,7 +196,7 @@ def _diagnose_token(error: _SyntaxError) -> Problem | None:
     if text.startswith("\t", offset) or "tab char" in error.detail:
         tab_offset = max(text.find("\t", error.line.start, error.line.end), error.line.start)
         return _build_problem(Span(tab_offset, tab_offset + 1), "a tab is used for indentation", "indent with spaces")
-    if error.diagnostic.is_tight_colon(text):
+    if error.diagnostic.is_unspaced_colon(text):
         return _build_problem(
             error.span,
             "between brackets, a colon needs a space after it",
@@ -178,9 +204,9 @@ def _diagnose_token(error: _SyntaxError) -> Problem | None:
             fixes=(suggest_unsafe_fix("Add a space", ReplaceText(offset + 1, offset + 1, " ")),),
         )
     if "alias" in error.detail:
-        return _diagnose_unquoted(error.source, error.deployment_offset, "an unquoted `*` starts an alias")
+        return _diagnose_unquoted(error.source, error.context_offset, "an unquoted `*` starts an alias")
     if "cannot start any token" in error.detail:
-        return _diagnose_unquoted(error.source, offset, f"an unquoted value cannot start with `{text[offset]}`")
+        return _diagnose_unquoted(error.source, offset, t"an unquoted value cannot start with `{text[offset]:public}`")
     if offset > 0 and text.startswith("${", offset - 1):
         scalar_prefix = re.split(r"[\s,\[{]", text[error.line.start : offset])[-1]
         return _diagnose_unquoted(error.source, offset - len(scalar_prefix), "`${` is unquoted between brackets")
@@ -192,9 +218,9 @@ def _diagnose_pasted_line(error: _SyntaxError) -> Problem | None:
         return _build_problem(
             error.span, "YAML does not treat curly quotes as delimiters", "replace them with straight quotes"
         )
-    deployment_line = error.source.get_line(error.deployment_offset)
-    if error.text.startswith(("<<<<<<<", "=======", ">>>>>>>"), deployment_line.start):
-        return _build_problem(deployment_line, "a merge conflict is unresolved", "resolve the conflict")
+    context_line = error.source.get_line(error.context_offset)
+    if error.text.startswith(("<<<<<<<", "=======", ">>>>>>>"), context_line.start):
+        return _build_problem(context_line, "a merge conflict is unresolved", "resolve the conflict")
     return None
 
 
@@ -205,22 +231,22 @@ def _follows_closing_quote(error: _SyntaxError) -> bool:
 def _diagnose_flow_collection(error: _SyntaxError) -> Problem | None:
     if "flow" not in error.detail:
         return None
-    start = error.deployment_offset
+    start = error.context_offset
     end = error.content_end
     if start >= end:  # The text ends before a value, and the parser does not report the open collection.
         start = max(error.text.rfind(bracket, error.document.base, end) for bracket in "[{")
     closing_bracket = "]" if error.text.startswith("[", start) else "}"
-    help_text = f"add the missing comma or `{closing_bracket}`, and quote values that contain brackets"
+    help_text = t"add the missing comma or `{closing_bracket:public}`, and quote values that contain brackets"
     if error.offset >= end or error.source.get_line(start) != error.line:
         span = Span(start, min(error.offset + 1, end))
         return _build_problem(span, "this collection lacks a comma or is never closed", help_text)
-    return _build_problem(error.span, f"YAML expects `,` or `{closing_bracket}` here", help_text)
+    return _build_problem(error.span, t"YAML expects `,` or `{closing_bracket:public}` here", help_text)
 
 
 def _diagnose_block_structure(error: _SyntaxError) -> Problem:
     if "simple key" in error.detail:
         return _build_problem(
-            Span(error.deployment_offset, error.source.get_line(error.deployment_offset).end),
+            Span(error.context_offset, error.source.get_line(error.context_offset).end),
             "this line is neither a key nor a list item",
             "write `name: value`, with a space after the colon; pasted JSON must become YAML keys",
         )

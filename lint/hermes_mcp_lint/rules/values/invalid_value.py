@@ -1,11 +1,9 @@
-"""Builds the `invalid-value` problem for a violation. Imported only when there is one."""
-
 from collections.abc import Iterator
 from copy import replace
 from typing import Any
 
 from hermes_mcp_lint.core.findings import Severity
-from hermes_mcp_lint.core.text import format_key_path
+from hermes_mcp_lint.core.message import Text, build_message, format_key_path
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath, Scalar
 from hermes_mcp_lint.document.serialized_values import parse_serialized_value
@@ -18,6 +16,7 @@ from hermes_mcp_lint.rules.illustrations import (
     is_snippet,
     is_type_description,
 )
+from hermes_mcp_lint.rules.keys.credential_keys import format_credential_help, is_credential_key
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 from hermes_mcp_lint.rules.values.value_fixes import LocatedValue, guess_boolean, locate_violation, suggest_value_fixes
 
@@ -34,7 +33,29 @@ _TYPE_NAMES = {
 _FILTER_PATHS = (("tools", "include"), ("tools", "exclude"))
 
 
-def describe_violation(server: Server, deployment: Deployment, violation: Violation) -> Problem | None:
+def check_server(server: Server, deployment: Deployment) -> Problems:
+    seen_paths: set[KeyPath] = set()
+    for violation in _find_candidates(server):
+        if violation.path not in seen_paths and (problem := _describe_violation(server, deployment, violation)):
+            yield problem
+        seen_paths.add(violation.path)
+
+
+def _find_candidates(server: Server) -> Iterator[Violation]:
+    """Yield each location that the schema or the model of Hermes rejects, and each filter that may be serialized."""
+    schemas = get_server_schema()["properties"]
+    for key, value in server.effective_config.items():
+        for violation in find_violations(value, schemas[key], (key,)):
+            # A malformed cost is reported once, as a defect of the whole cost.
+            if key != "tool_costs" or violation.path[:2] not in server.defects_by_path:
+                yield violation
+    yield from (Violation(defect.path) for defect in server.defects if defect.topic == "value")
+    for key, value in server.get_section("tools").items():
+        if key == server.filter.mode and isinstance(value, str) and value.lstrip().startswith("["):
+            yield Violation(("tools", key))
+
+
+def _describe_violation(server: Server, deployment: Deployment, violation: Violation) -> Problem | None:
     """Return the problem at `violation`, or None if Hermes accepts the value or another rule reports it."""
     located = locate_violation(server, deployment, violation)
     problem = _describe_value(server, located)
@@ -64,7 +85,12 @@ def _describe_value(server: Server, located: LocatedValue) -> Problem | None:
     if defect := server.defects_by_path.get(path):
         if defect.reason and not located.on_key:
             return Problem(path, cause=defect.reason, consequence=defect.consequence, help=defect.help)
-        return _build_problem(located, defect.consequence, "error")
+        problem = _build_problem(located, defect.consequence, "error")
+        if path == ("auth",) and _is_static_credential(located.value):
+            return replace(
+                problem, help=t"remove `auth`, and {build_message(format_credential_help(server, located.value))}"
+            )
+        return problem
     if path[:2] in _FILTER_PATHS:
         return _describe_filter(server, located)
     if located.schema.get("x-coercion") in ("switch", "truth"):
@@ -74,16 +100,26 @@ def _describe_value(server: Server, located: LocatedValue) -> Problem | None:
     return _describe_setting(located)
 
 
-def _build_problem(located: LocatedValue, consequence: str, severity: Severity) -> Problem:
+def _is_static_credential(auth: Any) -> bool:
+    """Return whether `auth` is a mapping that configures a token, an API key or a password instead of OAuth."""
+    if not isinstance(auth, dict):
+        return False
+    method = str(auth.get("type") or auth.get("scheme") or auth.get("method")).lower()
+    if "oauth" in method:
+        return False
+    return any(is_credential_key(name) or name in ("basic", "password", "header") for name in (method, *auth))
+
+
+def _build_problem(located: LocatedValue, consequence: Text, severity: Severity) -> Problem:
     path = located.path
     schema = located.schema
     if located.on_key:
-        cause = f"a name in {format_key_path(path[:-1])} is not a valid string"
-        help_text = "quote it, and write `NAME: value`"
+        cause = t"a name in {format_key_path(path[:-1])} is not a valid string"
+        help_text = t"quote it, and write `NAME: value`"
     else:
-        cause = f"{format_key_path(path) if path else 'the entry'} {_format_actual_type(located)}"
+        cause = t"{format_key_path(path) if path else t'the entry'} {_format_actual_type(located):public}"
         expected_type = schema.get("x-expects") or ("a mapping" if "properties" in schema else "a string")
-        help_text = "quote the value" if _is_implicitly_typed(located) else f"write {expected_type}"
+        help_text = t"quote the value" if _is_implicitly_typed(located) else t"write {expected_type:public}"
     return Problem(path, cause=cause, consequence=consequence, help=help_text, severity=severity, on_key=located.on_key)
 
 
@@ -127,7 +163,9 @@ def _describe_setting(located: LocatedValue) -> Problem | None:
             return _build_problem(located, "the login is likely to fail", "warning")
         case ("sampling", "allowed_models"):
             return _build_problem(located, "Hermes does not compare complete model names", "warning")
-    consequence = f"Hermes uses the default, {schema['default']}" if "default" in schema else "Hermes ignores it"
+    consequence = (
+        t"Hermes uses the default, {schema['default']:public}" if "default" in schema else t"Hermes ignores it"
+    )
     return _build_problem(located, consequence, "warning" if value else "info")
 
 
@@ -149,7 +187,7 @@ def _describe_filter(server: Server, located: LocatedValue) -> Problem | None:
         return None
     if not is_whole_list and isinstance(located.node, Scalar) and located.node.text == str(value):
         return _build_problem(located, "it matches only because Hermes converts it to a string", "info")
-    return _build_problem(located, f"it {'allows' if active_mode == 'include' else 'blocks'} no tool", "error")
+    return _build_problem(located, "it allows no tool" if active_mode == "include" else "it blocks no tool", "error")
 
 
 def _describe_boolean(server: Server, located: LocatedValue) -> Problem | None:
@@ -160,7 +198,7 @@ def _describe_boolean(server: Server, located: LocatedValue) -> Problem | None:
     if is_unresolved(value):
         return _build_problem(located, "it is true for any value of the variable", "error")
     result = bool(value) if uses_truthiness else located.schema["default"]
-    consequence = f"Hermes treats it as {str(result).lower()}"
+    consequence = t"Hermes treats it as {str(result).lower():public}"
     return _build_problem(located, consequence, _get_boolean_severity(value, result=result))
 
 
@@ -168,28 +206,6 @@ def _get_boolean_severity(value: Any, *, result: bool) -> Severity:
     if value is None:
         return "warning" if result else "info"
     return "info" if result == guess_boolean(value) else "error"
-
-
-def check_server(server: Server, deployment: Deployment) -> Problems:
-    seen_paths: set[KeyPath] = set()
-    for violation in _find_candidates(server):
-        if violation.path not in seen_paths and (problem := describe_violation(server, deployment, violation)):
-            yield problem
-        seen_paths.add(violation.path)
-
-
-def _find_candidates(server: Server) -> Iterator[Violation]:
-    """Yield each location that the schema or the model of Hermes rejects, and each filter that may be serialized."""
-    schemas = get_server_schema()["properties"]
-    for key, value in server.effective_config.items():
-        for violation in find_violations(value, schemas[key], (key,)):
-            # A malformed cost is reported once, as a defect of the whole cost.
-            if key != "tool_costs" or violation.path[:2] not in server.defects_by_path:
-                yield violation
-    yield from (Violation(defect.path) for defect in server.defects if defect.topic == "value")
-    for key, value in server.get_section("tools").items():
-        if key == server.filter.mode and isinstance(value, str) and value.lstrip().startswith("["):
-            yield Violation(("tools", key))
 
 
 RULE = Rule(

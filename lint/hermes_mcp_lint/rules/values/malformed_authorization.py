@@ -1,6 +1,7 @@
 import re
 
-from hermes_mcp_lint.core.text import FuzzyMatcher, format_key_path, normalize_name
+from hermes_mcp_lint.core.message import format_key_path
+from hermes_mcp_lint.core.text import FuzzyMatcher, normalize_name
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server, StringValue
 from hermes_mcp_lint.rules.patches import SetValue, suggest_unsafe_fix
@@ -55,7 +56,7 @@ def _check_syntax(string: StringValue, *, offset: int) -> Problem | None:
             patch = SetValue(string.path, string.raw[:offset] + corrected_value)
             return Problem(
                 string.path,
-                cause=f"{format_key_path(string.path)} {description}",
+                cause=t"{format_key_path(string.path)} {description:public}",
                 consequence="the server rejects the credential",
                 help=help_text,
                 severity="warning",
@@ -77,7 +78,7 @@ def _check_scheme(string: StringValue) -> Problem | None:
         return None
     return Problem(
         string.path,
-        cause=f"{format_key_path(string.path)} {description}",
+        cause=t"{format_key_path(string.path)} {description:public}",
         consequence="a server that expects `Bearer` rejects the credential",
         help=_SCHEME_HELP,
         severity="info",
@@ -87,7 +88,7 @@ def _check_scheme(string: StringValue) -> Problem | None:
 def _describe_misnamed_header(string: StringValue) -> Problem:
     return Problem(
         string.path,
-        cause=f"{format_key_path(string.path)} is not the standard `Authorization` header",
+        cause=t"{format_key_path(string.path)} is not the standard `Authorization` header",
         consequence="most servers ignore it",
         help="write `Authorization: Bearer ${NAME}`, unless the server documents this header",
         severity="info",

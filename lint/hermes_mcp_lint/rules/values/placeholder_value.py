@@ -1,27 +1,27 @@
-from hermes_mcp_lint.core.findings import Severity
-from hermes_mcp_lint.core.text import format_key_path
+from hermes_mcp_lint.core.message import format_key_path
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.server import Server, StringValue
-from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
-from hermes_mcp_lint.secrets.entry import PASSPHRASE_PATH
-from hermes_mcp_lint.secrets.patterns import is_placeholder
+from hermes_mcp_lint.rules.rule import Illustration, Problem, Problems, Rule
+from hermes_mcp_lint.secrets.entry import PASSPHRASE_PATH, find_assignments, get_value_label
+from hermes_mcp_lint.secrets.patterns import is_credential_name, is_placeholder
 
 _USER_SUPPLIED_KEYS = ("env", "headers", "args", "url", "oauth", "cwd")
+_SECRET_HELP = "replace it; store a secret in .env and reference it as `${NAME}`"
 
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
-    severity: Severity = "info" if deployment.is_example else "warning"
     for string in server.strings:
         if _is_checked_path(deployment, string.path) and is_placeholder(string.raw):
-            yield _describe_placeholder(string, severity)
+            yield _describe_placeholder(server, string)
         elif scheme := _get_bare_scheme(deployment, string):
             yield Problem(
                 string.path,
-                cause=f"{format_key_path(string.path)} contains only the scheme",
+                cause=t"{format_key_path(string.path)} contains only the scheme",
                 consequence="the server receives no credential",
-                help=f"store the credential in .env and write `{scheme} ${{NAME}}`",
-                severity=severity,
+                help=t"store the credential in .env and write `{scheme:public} ${{NAME}}`",
+                severity="warning",
+                expected_in=Illustration.EXAMPLE,
             )
 
 
@@ -32,20 +32,34 @@ def _is_checked_path(deployment: Deployment, path: KeyPath) -> bool:
     return path == ("command",) and not deployment.host.runs_hermes
 
 
-def _describe_placeholder(string: StringValue, severity: Severity) -> Problem:
+def _describe_placeholder(server: Server, string: StringValue) -> Problem:
     if "{{" in string.raw:
         description = "an unrendered template"
         help_text = "pipe the rendered text into `hermes-mcp-lint -`"
     else:
         description = "a placeholder"
-        help_text = "replace it; store a secret in .env and reference it as `${NAME}`"
+        help_text = _SECRET_HELP if _is_credential(server, string) else "replace it with the actual value"
     return Problem(
         string.path,
-        cause=f"{format_key_path(string.path)} contains {description}",
+        cause=t"{format_key_path(string.path)} contains {description:public}",
         consequence="Hermes uses that text literally",
         help=help_text,
-        severity=severity,
+        severity="warning",
+        expected_in=Illustration.EXAMPLE,
     )
+
+
+def _is_credential(server: Server, string: StringValue) -> bool:
+    """Return whether the key, the preceding flag or the placeholder itself names a credential instead of a path."""
+    path, text, _ = string
+    if path[0] in ("command", "cwd") or text.startswith(("/", "~", "./")):
+        return False
+    previous_item = None
+    match path:
+        case ("args", int(index)) if index and isinstance(server.raw["args"], list):
+            previous_item = server.raw["args"][index - 1]
+    names = [get_value_label(path, previous_item), text.lower().replace("here", "")]
+    return any(name and is_credential_name(name) for name in (*names, *dict(find_assignments(text))))
 
 
 def _get_bare_scheme(deployment: Deployment, string: StringValue) -> str | None:

@@ -1,6 +1,6 @@
 import re
 
-from hermes_mcp_lint.core.text import format_key_path
+from hermes_mcp_lint.core.message import format_key_path
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import Scalar
 from hermes_mcp_lint.hermes.server import Server, StringValue
@@ -24,7 +24,7 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
             yield Problem(
                 string.path,
                 cause="YAML does not treat curly quotes as delimiters",
-                consequence=f"they are part of {format_key_path(string.path)}",
+                consequence=t"they are part of {format_key_path(string.path)}",
                 help="replace them with straight quotes",
                 fixes=(suggest_unsafe_fix("Remove the curly quotes", patch),),
             )
@@ -32,7 +32,7 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
             yield Problem(
                 string.path,
                 cause="a backslash in double quotes starts an escape sequence",
-                consequence=f"{format_key_path(string.path)} contains a control character",
+                consequence=t"{format_key_path(string.path)} contains a control character",
                 help="use single quotes",
                 fixes=(suggest_unsafe_fix("Keep the backslashes", SetValue(string.path, windows_path)),),
             )
@@ -80,7 +80,7 @@ def _check_stray_characters(server: Server, string: StringValue) -> Problems:
         fixes = (suggest("Remove the stray characters", SetValue(path, cleaned_text)),)
     yield Problem(
         path,
-        cause=f"{format_key_path(path)} contains a stray space, line break or zero-width character",
+        cause=t"{format_key_path(path)} contains a stray space, line break or zero-width character",
         consequence=defect.consequence if defect else "that character is part of the value",
         help="remove the character" if fixes else "check whether a variable in the value is empty or padded",
         severity="error" if is_error else "warning",

@@ -1,72 +1,24 @@
-"""Determines which items of `args` a shell, an interpreter or a bridge expands after Hermes has passed them on."""
-
 import re
 from copy import replace
 from functools import lru_cache
 
 from hermes_mcp_lint.core.findings import Severity
-from hermes_mcp_lint.core.text import format_key_path
+from hermes_mcp_lint.core.message import Text, build_message, format_key_path
 from hermes_mcp_lint.deployment import Deployment
+from hermes_mcp_lint.hermes.launchers import SCRIPT_SUFFIXES
 from hermes_mcp_lint.hermes.screening import SHELLS, get_program_name
 from hermes_mcp_lint.hermes.server import Server, StringValue
-from hermes_mcp_lint.hermes.variables import CONTEXT_NAMES, REFERENCE, parse_variable_name
+from hermes_mcp_lint.hermes.variables import CONTEXT_NAMES, FOREIGN_REFERENCE, REFERENCE, parse_variable_name
 from hermes_mcp_lint.rules.patches import SetValue, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 from hermes_mcp_lint.secrets.patterns import is_placeholder
 
 _INTERPRETER = r"(?:python|node|bun|deno|ruby|perl|java|uvx?|tsx)[\d.]*"
 _SCRIPT_OPTION = r"(?i)-[a-z]{0,3}c|/[ck]|-command|-e|--eval"
-_SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".ts", ".jar")
 _MAX_LOOKBEHIND = 50
 """The number of preceding arguments that are searched for an interpreter."""
 
 
-def is_expanded_by_program(server: Server, string: StringValue) -> bool:
-    """Return whether `string` is an argument in which the launched program expands variables itself."""
-    index = _get_argument_index(string)
-    launch = server.launch if index is not None else None
-    if index is None or launch is None or not isinstance(server.effective_config["args"], list):
-        return False
-    if launch.ssh_destination or "wsl" in launch.wrappers or (launch.script and index >= launch.script.index):
-        return True
-    preceding = [str(item) for item in server.effective_config["args"][max(index - _MAX_LOOKBEHIND, 0) : index]]
-    if preceding[-1:] == ["--header"]:  # mcp-remote expands `${NAME}` in a header.
-        return "${" in string.raw and ":-" not in string.raw
-    if not preceding or not re.fullmatch(_SCRIPT_OPTION, preceding[-1]):
-        return False
-    # `launch.script` covers neither a command in a container nor every interpreter.
-    return any(map(_is_interpreter, [launch.program.text, *preceding]))
-
-
-def is_script_path(server: Server, string: StringValue) -> bool:
-    """Return whether `string` is the argument that names the file for an interpreter, which does not expand `~`."""
-    index = _get_argument_index(string)
-    launch = server.launch if index is not None else None
-    if launch is None or not _is_interpreter(launch.program.text):
-        return False
-    is_target = launch.target is not None and launch.target.index == index
-    return index == 0 or is_target or string.raw.endswith(_SCRIPT_SUFFIXES)
-
-
-def _get_argument_index(string: StringValue) -> int | None:
-    match string.path:
-        case ("args", int(index)):
-            return index
-    return None
-
-
-def _is_interpreter(command: str) -> bool:
-    name = get_program_name(command)
-    return name in SHELLS or bool(re.fullmatch(_INTERPRETER, name))
-
-
-_FOREIGN_REFERENCE = (
-    r"(?<![^\s=:/,;@\"'])\$(?:env:)?([A-Z_][A-Z0-9_]{2,})(?![\w$])"
-    r"|(?<![\w%'])%([A-Z][A-Z0-9_]{2,}|AppData|LocalAppData|UserProfile)%(?![0-9A-F]{2})"
-    r"|(?<!\$)\{env:(\w+)\}|(?:^|(?<=Bearer ))\{([A-Z][A-Z0-9_]{2,})\}$"
-    r"|(?<![^\s=])\$\((?:([A-Z][A-Z0-9_]{2,})|[a-z][^()]{0,200})\)"
-)
-"""`$NAME`, `%NAME%`, `{env:NAME}`, `{NAME}` and `$(...)`. The last matched group is the variable name."""
 _TILDE_KEYS = ("args", "env", "cwd")
 _PLUGIN_HELP = (
     "a plugin's entry supports only `${PLUGIN_ROOT}` and `${PLUGIN_DATA}`; define the server in config.yaml to use "
@@ -83,7 +35,7 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
         problem = next(
             _check_plugin_string(string, problems) if _is_from_plugin(server, deployment) else problems, None
         )
-        if problem and not is_expanded_by_program(server, string):
+        if problem and not _is_expanded_by_program(server, string):
             yield problem
 
 
@@ -97,10 +49,9 @@ def _is_from_plugin(server: Server, deployment: Deployment) -> bool:
 def _check_plugin_string(string: StringValue, problems: Problems) -> Problems:
     """Yield `problems` with the help for a plugin's entry, in which `${NAME}` is not expanded either."""
     for problem in problems:
-        problem = replace(problem, help=_PLUGIN_HELP)
-        yield problem
+        yield replace(problem, help=_PLUGIN_HELP)
     if reference := REFERENCE.search(string.raw):
-        yield _build_problem(string, f"`{reference[0]}`", help=_PLUGIN_HELP, severity="warning")
+        yield _build_problem(string, t"`{reference[0]}`", help=_PLUGIN_HELP, severity="warning")
 
 
 def _check_string(server: Server, deployment: Deployment, string: StringValue) -> Problems:
@@ -109,17 +60,17 @@ def _check_string(server: Server, deployment: Deployment, string: StringValue) -
     remainder = REFERENCE.sub("", string.raw)
     if "${" in remainder:
         yield _build_problem(string, "an unclosed `${`", help="close it with `}`", severity="warning")
-    if any(character in remainder for character in "$%{") and (foreign := re.search(_FOREIGN_REFERENCE, remainder)):
+    if any(character in remainder for character in "$%{") and (foreign := re.search(FOREIGN_REFERENCE, remainder)):
         name = _get_variable_name(foreign)
         is_blank = deployment.is_example and is_placeholder(name or "")
         yield _build_problem(
             string,
-            f"`{foreign[0]}`" if name else "`$(...)`",
-            help=f"write `${{{name or 'NAME'}}}`",
+            t"`{foreign[0]}`" if name else "`$(...)`",
+            help=t"write `${{{name:name}}}`" if name else "write `${NAME}`",
             severity="info" if is_blank else "error",
         )
     if (string.raw == "~" or string.raw.startswith("~/")) and string.path[0] in _TILDE_KEYS:
-        is_certain = string.path[0] == "cwd" or is_script_path(server, string)
+        is_certain = string.path[0] == "cwd" or _is_script_path(server, string)
         help_text = "write `${HOME}`, unless the server expands `~` itself"
         yield _build_problem(string, "`~`", help=help_text, severity="error" if is_certain else "info")
 
@@ -129,7 +80,7 @@ def _check_reference(server: Server, deployment: Deployment, string: StringValue
     name = parse_variable_name(match[1], server.version)
     if name is None:
         yield _build_problem(
-            string, f"`{match[0]}`", help="write `${NAME}` with an environment variable, as in `${HOME}`"
+            string, t"`{match[0]}`", help="write `${NAME}` with an environment variable, as in `${HOME}`"
         )
     elif string.raw.endswith("$", 0, match.start()) and deployment.document.kind != "embedded":
         yield _build_problem(
@@ -143,7 +94,7 @@ def _check_reference(server: Server, deployment: Deployment, string: StringValue
     elif not (name.isascii() and name.isidentifier()):
         yield _build_problem(
             string,
-            f"`${{{_elide_default_value(name)}}}`",
+            t"`{_elide_default_value(name)}`",
             help="write `${NAME}`, with only letters, digits and `_`, and set it in .env",
             severity="info" if deployment.is_example and is_placeholder(name) else "error",
         )
@@ -151,15 +102,15 @@ def _check_reference(server: Server, deployment: Deployment, string: StringValue
         help_text = (
             "write the value itself, or set the variable in .env; the entry's `env` is not a source of variables"
         )
-        yield _build_problem(string, f"`{match[0]}`", help=help_text, severity="warning")
+        yield _build_problem(string, t"`{match[0]}`", help=help_text, severity="warning")
 
 
-def _build_problem(string: StringValue, expression: str, *, help: str, severity: Severity = "error") -> Problem:
+def _build_problem(string: StringValue, expression: Text, *, help: Text, severity: Severity = "error") -> Problem:
     converted_text = _convert_variable_syntax(string)
     fix = suggest_unsafe_fix("Use the `${NAME}` syntax", SetValue(string.path, converted_text))
     return Problem(
         string.path,
-        cause=f"Hermes does not expand {expression} in {format_key_path(string.path)}",
+        cause=t"Hermes does not expand {build_message(expression)} in {format_key_path(string.path)}",
         consequence="it is passed literally",
         help=help,
         severity=severity,
@@ -168,8 +119,10 @@ def _build_problem(string: StringValue, expression: str, *, help: str, severity:
 
 
 def _elide_default_value(name: str) -> str:
-    """Return `name` without the default value of `NAME:-default`, which may be a secret."""
-    return re.sub(r"(?<=[^\w.])[^}]*", "...", name) if re.match(r"\w+(:[-=?+]|=)", name) else name
+    """Return the reference to `name` without the default value of `NAME:-default`, which may be a secret."""
+    if re.match(r"\w+(:[-=?+]|=)", name):
+        name = re.sub(r"(?<=[^\w.])[^}]*", "...", name)
+    return f"${{{name}}}"
 
 
 def _get_variable_name(foreign: re.Match[str]) -> str | None:
@@ -191,7 +144,7 @@ def _references_variable(text: str, name: str) -> bool:
 
 
 def _convert_variable_syntax(string: StringValue) -> str:
-    text = re.sub(_FOREIGN_REFERENCE, _convert_foreign_reference, string.raw)
+    text = re.sub(FOREIGN_REFERENCE, _convert_foreign_reference, string.raw)
     text = re.sub(r"\$\{\s*+(?:env:)?\s*+(\w++)\s*+\}", r"${\1}", text).replace("${userHome}", "${HOME}")
     return re.sub("^~(?=/|$)", "${HOME}", text) if string.path[0] in _TILDE_KEYS else text
 
@@ -199,6 +152,45 @@ def _convert_variable_syntax(string: StringValue) -> str:
 def _convert_foreign_reference(foreign: re.Match[str]) -> str:
     name = _get_variable_name(foreign)
     return f"${{{name}}}" if name else foreign[0]
+
+
+def _is_expanded_by_program(server: Server, string: StringValue) -> bool:
+    """Return whether `string` is an argument in which the launched program expands variables itself."""
+    index = _get_argument_index(string)
+    launch = server.launch if index is not None else None
+    if index is None or launch is None or not isinstance(server.effective_config["args"], list):
+        return False
+    if launch.ssh_destination or "wsl" in launch.wrappers or (launch.script and index >= launch.script.index):
+        return True
+    preceding = [str(item) for item in server.effective_config["args"][max(index - _MAX_LOOKBEHIND, 0) : index]]
+    if preceding[-1:] == ["--header"]:  # mcp-remote expands `${NAME}` in a header.
+        return "${" in string.raw and ":-" not in string.raw
+    if not preceding or not re.fullmatch(_SCRIPT_OPTION, preceding[-1]):
+        return False
+    # `launch.script` covers neither a command in a container nor every interpreter.
+    return any(map(_is_interpreter, [launch.program.text, *preceding]))
+
+
+def _is_script_path(server: Server, string: StringValue) -> bool:
+    """Return whether `string` is the argument that names the file for an interpreter, which does not expand `~`."""
+    index = _get_argument_index(string)
+    launch = server.launch if index is not None else None
+    if launch is None or not _is_interpreter(launch.program.text):
+        return False
+    is_target = launch.target is not None and launch.target.index == index
+    return index == 0 or is_target or string.raw.endswith(SCRIPT_SUFFIXES)
+
+
+def _get_argument_index(string: StringValue) -> int | None:
+    match string.path:
+        case ("args", int(index)):
+            return index
+    return None
+
+
+def _is_interpreter(command: str) -> bool:
+    name = get_program_name(command)
+    return name in SHELLS or bool(re.fullmatch(_INTERPRETER, name))
 
 
 RULE = Rule(

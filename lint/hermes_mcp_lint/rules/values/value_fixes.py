@@ -22,6 +22,21 @@ from hermes_mcp_lint.rules.patches import (
     suggest_unsafe_fix,
 )
 
+_BOOLEANS_BY_WORD = {
+    **BOOL_LIKE_WORDS,
+    **dict.fromkeys(("y", "enable", "enabled"), True),
+    **dict.fromkeys(("n", "disable", "disabled", "none", "0.0"), False),
+}
+_SECONDS_BY_UNIT = {"": 1, "s": 1, "sec": 1, "ms": 0.001, "m": 60, "min": 60, "h": 3600}
+_DURATION_KEY_SUFFIXES = ("timeout", "_interval", "_seconds")
+_STRING_COLLECTION_KEYS = ("args", "env", "headers", "include", "exclude", "client_cert")
+_FURTHER_PAIR = r"[,;] ?[\w-]++(?:=|: )| [A-Z_]++="
+"""Text that may be either part of a value or the next pair."""
+_SPLITTABLE_PATHS = ((), ("args",), ("env",), ("headers",))
+"""Paths at which a string is split into a collection, which preserves its `${NAME}` references."""
+
+type _Fixes = Iterator[SuggestedFix]
+
 
 class LocatedValue(NamedTuple):
     """The expanded `value` at `path` in an entry. `node` and `key_node` belong to `document`, which decides it."""
@@ -64,22 +79,6 @@ def locate_violation(server: Server, deployment: Deployment, violation: Violatio
         node=node,
         key_node=location.key if location else None,
     )
-
-
-_BOOLEANS_BY_WORD = {
-    **BOOL_LIKE_WORDS,
-    **dict.fromkeys(("y", "enable", "enabled"), True),
-    **dict.fromkeys(("n", "disable", "disabled", "none", "0.0"), False),
-}
-_SECONDS_BY_UNIT = {"": 1, "s": 1, "sec": 1, "ms": 0.001, "m": 60, "min": 60, "h": 3600}
-_DURATION_KEY_SUFFIXES = ("timeout", "_interval", "_seconds")
-_STRING_COLLECTION_KEYS = ("args", "env", "headers", "include", "exclude", "client_cert")
-_FURTHER_PAIR = r"[,;] ?[\w-]++(?:=|: )| [A-Z_]++="
-"""Text that may be either part of a value or the next pair."""
-_SPLITTABLE_PATHS = ((), ("args",), ("env",), ("headers",))
-"""Paths at which a string is split into a collection, which preserves its `${NAME}` references."""
-
-type _Fixes = Iterator[SuggestedFix]
 
 
 def guess_boolean(value: Any) -> bool | None:
@@ -147,7 +146,7 @@ def _suggest_boolean(path: KeyPath, value: Any) -> _Fixes:
     elif boolean is not None:
         is_guess = str(value).strip().lower() == "none"  # it may also mean "not set"
         suggest = suggest_unsafe_fix if is_guess else suggest_fix
-        yield suggest(f"Write `{str(boolean).lower()}`", SetValue(path, boolean))
+        yield suggest(t"Write `{str(boolean).lower():public}`", SetValue(path, boolean))
 
 
 def _suggest_split(path: KeyPath, text: str, value: Any) -> _Fixes:
@@ -168,7 +167,7 @@ def _suggest_split(path: KeyPath, text: str, value: Any) -> _Fixes:
 def _suggest_string(located: LocatedValue, text: str) -> _Fixes:
     if "examples" in located.schema:
         if nearest := FuzzyMatcher(located.schema["examples"]).find_nearest(located.value):
-            yield suggest_unsafe_fix(f"Write `{nearest}`", SetValue(located.path, nearest))
+            yield suggest_unsafe_fix(t"Write `{nearest:public}`", SetValue(located.path, nearest))
     elif located.expects_string and not isinstance(located.value, str):
         if located.value is not None:
             yield suggest_fix("Quote the value", SetValue(located.path, text))
