@@ -1,40 +1,68 @@
-"""Read the options of an installed launcher from its help text."""
+"""Ask an installed launcher which options it has, and whether an option consumes the next argument.
 
-import json
-import re
-import shutil
-import subprocess
-from pathlib import Path
-
-_OPTION_LINE = re.compile(r"^ {1,8}(-{1,2}\w[\w.-]*(?:, -{1,2}\w[\w.-]*)*)(=| ?[^\s.\[,])?", re.MULTILINE)
-_NPM_SCRIPT = """
-const {definitions, shorthands} = require(require.resolve('@npmcli/config/lib/definitions', {paths: [process.argv[1]]}))
-const options = Object.entries(definitions).map(([name, {type}]) => [name, ![].concat(type).includes(Boolean)])
-console.log(JSON.stringify([Object.fromEntries(options), shorthands]))
+Each probe is isolated from the network. A container client fails in its option parser, before it contacts an engine.
 """
 
+import json
+import os
+import re
+import shutil
+from pathlib import Path
 
-def run_command(*command):
-    return subprocess.run(command, capture_output=True, text=True, check=True, timeout=60).stdout
+from helpers import require_loopback_only, require_program, run_command, write_file
+
+OPTION_LINE = re.compile(r"^ {1,8}(-{1,2}\w[\w.-]*(?:, -{1,2}\w[\w.-]*)*)", re.MULTILINE)
+NPM_SCRIPT = """
+const {definitions, shorthands} = require(require.resolve('@npmcli/config/lib/definitions', {paths: [process.argv[1]]}))
+console.log(JSON.stringify(Object.keys({...definitions, ...shorthands})))
+"""
+
+# The arguments, in which OPTION is replaced, and a pattern of the output if the option consumes the next argument.
+MISSING_VALUE = r"requires an argument|Argument expected|expected one argument"
+GO_PROBE = (
+    "OPTION --first-unknown --second-unknown",
+    r"unknown flag: --second-unknown|invalid argument|Unable to parse",
+)
+RUST_PROBE = ("OPTION ./probe --unknown", r"unexpected argument '--unknown'|invalid value '\./probe'")
+PROBES = {
+    "node": ("--version OPTION", MISSING_VALUE),
+    "python": ("-V OPTION", MISSING_VALUE),
+    "pipx run": ("OPTION", MISSING_VALUE),
+    "npx": ("OPTION probe --version", r"(?m)^\d+\.\d+\.\d+$"),
+    "npm": ("OPTION probe", r'\A(?![\s\S]*Unknown command: "probe")'),
+    "pnpm dlx": RUST_PROBE,
+    "uvx": RUST_PROBE,
+    "uv run": RUST_PROBE,
+    **{f"{engine} {name}".strip(): GO_PROBE for engine in ("docker", "podman") for name in ("", "run", "exec")},
+    **{f"docker-compose {name}".strip(): GO_PROBE for name in ("", "run", "exec")},
+}
 
 
-def read_help_options(*command):
-    """Return (spellings, takes_value) for each option in the `--help` output of `command`."""
-    matches = _OPTION_LINE.findall(run_command(*command, "--help"))
-    return [(spellings.rstrip(".").split(", "), bool(value)) for spellings, value in matches]
+def list_documented_options(line):
+    """Return the spellings in the help of the command `line`. npm's help is partial, so its definitions are read."""
+    program, *subcommands = line.split()
+    executable = require_program(program)
+    if program in ("npm", "npx"):
+        directory = Path(shutil.which("npm")).resolve().parent
+        names = json.loads(run_command("node", "-e", NPM_SCRIPT, directory).stdout)
+        return {f"-{name}" if len(name) == 1 else f"--{name}" for name in names}
+    matches = OPTION_LINE.findall(run_command(executable, *subcommands, "--help").stdout)
+    return {spelling for spellings in matches for spelling in spellings.rstrip(".").split(", ")}
 
 
-def read_npm_options():
-    """Return (spellings, takes_value) from npm's own definitions, since its help lists only a few options."""
-    directory = Path(shutil.which("npm")).resolve().parent
-    definitions, shorthands = json.loads(run_command("node", "-e", _NPM_SCRIPT, str(directory)))
-    spellings = {name: [f"--{name}"] for name in definitions}
-    flags = []
-    for shorthand, expansion in shorthands.items():
-        spelling = f"-{shorthand}" if len(shorthand) == 1 else f"--{shorthand}"
-        name = expansion[0].removeprefix("--")
-        if len(expansion) == 1 and name in spellings:
-            spellings[name].insert(0, spelling)
-        else:
-            flags.append(([spelling], False))
-    return [(spellings[name], takes_value) for name, takes_value in definitions.items()] + flags
+def probe_options(line, spellings):
+    """Map each of `spellings` to whether it consumes the next argument. Omit those that the program lacks."""
+    program, *subcommands = line.split()
+    command = [*require_loopback_only(), require_program(program), *subcommands]
+    write_file("#!/bin/sh\n", "node_modules/.bin/probe").chmod(0o755)
+    variables = {"UV_OFFLINE": "1", "npm_config_offline": "true", "npm_config_update_notifier": "false"}
+    variables["DOCKER_HOST"] = f"unix://{Path.cwd()}/absent.sock"
+    arguments, pattern = PROBES[line]
+    results = {}
+    for spelling in spellings:
+        words = arguments.replace("OPTION", spelling).split()
+        result = run_command(*command, *words, env=os.environ | variables, timeout=60)
+        output = result.stdout + result.stderr
+        if not re.search(rf"flag: ('.' in )?{spelling}\s|unexpected argument '{spelling}'", output):
+            results[spelling] = bool(re.search(pattern, output))
+    return results

@@ -1,5 +1,7 @@
 """`parse_launch` on real command lines, its tables against the installed tools, and its invariants."""
 
+import os
+import random
 import shlex
 import subprocess
 
@@ -19,11 +21,11 @@ from hermes_mcp_lint.hermes.launchers import (
 )
 from hermes_mcp_lint.hermes.launchers.commands import COMMANDS
 from hermes_mcp_lint.hermes.launchers.options import load_table
-from hermes_mcp_lint.hermes.launchers.parser import _BRIDGE_TABLES
-from hermes_mcp_lint.hermes.launchers.programs import BRIDGE_NAMES, LAUNCHER_NAMES, WRAPPER_NAMES
 from hermes_mcp_lint.hermes.launchers.wrappers import MAX_SCRIPT_LENGTH, WRAPPERS
-from launcher_help import read_help_options, read_npm_options
+from launcher_help import PROBES, list_documented_options, probe_options
 
+EXITING_OPTIONS = ("--help", "--usage", "--version", "--versions")
+MISDOCUMENTED_OPTIONS = {"--no-experimental-websocket", "--experimental-default-config-file", "--max-old-space-size"}
 COMMIT = "0123456789" * 4
 URL = "https://api.example.com/mcp"
 
@@ -247,38 +249,36 @@ def test_unknown_option_is_opaque(line):
     assert parse_line(line).opaque_reason is OpaqueReason.UNKNOWN_OPTION
 
 
-def test_program_names_match_the_tables():
-    assert set(COMMANDS) == LAUNCHER_NAMES
-    assert set(WRAPPERS) == WRAPPER_NAMES
-    assert set(_BRIDGE_TABLES) == BRIDGE_NAMES
-
-
 def test_limits_are_opaque():
     assert parse_launch("env", ["env"] * 1000).opaque_reason is OpaqueReason.LIMIT_EXCEEDED
     assert parse_launch("sh", ["-c", "a" * (MAX_SCRIPT_LENGTH + 1)]).opaque_reason is OpaqueReason.LIMIT_EXCEEDED
 
 
-@pytest.mark.parametrize(
-    "line",
-    ["npx", "uvx", "uv run", "uv tool run", "pipx run", "pnpm dlx", "node"]
-    + [f"{engine} {name}" for engine in ("docker", "podman") for name in ("", "run", "exec")]
-    + ["docker-compose", "docker-compose run", "docker-compose exec"],
-)
-def test_table_agrees_with_installed_tool(line):
+def load_command_table(line):
     program, *subcommands = line.split()
-    executable = require_program(program)
     command = COMMANDS[program]
     for name in subcommands:
         command = command.subcommands[name]
-    table = load_table(command.syntax.tables)
-    options = read_npm_options() if program == "npx" else read_help_options(executable, *subcommands)
-    expected = {spelling: takes_value for spellings, takes_value in options for spelling in spellings}
-    if program == "npx":
-        expected["-p"] = True  # npx reads it as `--package`.
-    if program == "podman" and "--detach-keys" in expected:
-        expected["--detach-keys"] = True  # Its help prints no plain value name.
-    assert len(expected) > 5
-    assert {name: bool(table[name].value_count) for name in expected if name in table} == expected
+    return load_table(command.syntax.tables)
+
+
+@pytest.mark.parametrize("line", [line for line in PROBES if line != "python"])
+def test_table_has_every_documented_option(line):
+    documented = list_documented_options(line)
+    assert len(documented) > 5
+    assert documented - load_command_table(line).keys() == set()
+
+
+@pytest.mark.parametrize("line", PROBES)
+def test_option_consumes_the_next_argument_as_the_table_says(line):
+    """Runs a seeded sample of the options, or all of them with `ALL_LAUNCHER_OPTIONS=1`."""
+    table = load_command_table(line)
+    spellings = sorted(spelling for spelling, spec in table.items() if spec.name not in EXITING_OPTIONS)
+    if not os.environ.get("ALL_LAUNCHER_OPTIONS"):
+        spellings = [*random.Random(0).sample(spellings, 4), *(table.keys() & MISDOCUMENTED_OPTIONS)]
+    results = probe_options(line, spellings)
+    assert results
+    assert [spelling for spelling in results if results[spelling] != bool(table[spelling].value_count)] == []
 
 
 TOKENS = [*COMMANDS, *WRAPPERS, *"run exec x dlx tool -c /c -m -p -e -it -- - --with --from -S mcp-remote A=b".split()]

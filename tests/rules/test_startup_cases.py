@@ -1,8 +1,9 @@
 """Reported start-up and login failures, their variants, and similar working configs.
 
 A case runs in an empty HOME, for which `<home>` stands. Its inputs are `config` at `path` (by default in the Hermes
-home), `files`, `programs` (empty executables on PATH), `env`, `version` and `read_only_directory`. It expects a finding
-of `rule`, optionally with `severity` and the text `mentions`; without `rule`, it expects no warning or error.
+home), `files`, `programs` (empty executables on PATH), `env`, `version` and `read_only_directory`. `findings` is the
+whole expected list, sorted; by default it is empty. A finding of `rule` contains the text `mentions`. `undetectable`
+says why no file shows the reported fault.
 """
 
 import json
@@ -19,7 +20,6 @@ from hermes_mcp_lint.host.npm_packages import get_npx_directory
 CASES = [
     case for path in sorted(CASE_DIRECTORY.glob("startup_*.toml")) for case in tomllib.loads(path.read_text())["case"]
 ]
-HOST_RULES = ("invalid-variable", "server-arguments", "stale-oauth-state", "unusable-runtime")
 
 
 def select_cases(predicate):
@@ -50,33 +50,15 @@ def prepare_case(home, monkeypatch):
     return write_case
 
 
-def lint_case(case, config_path):
+@pytest.mark.parametrize("case", select_cases(lambda case: "read_only_directory" not in case))
+def test_case_has_expected_findings(case, prepare_case):
+    config_path = prepare_case(case)
     findings = lint_config(config_path.read_text(), case.get("version"), config_path)
+    assert ", ".join(sorted(f"{finding.severity} {finding.rule}" for finding in findings)) == case.get("findings", "")
     assert "made-up" not in repr(findings)
-    return findings
-
-
-@pytest.mark.parametrize("case", select_cases(lambda case: "rule" in case and "read_only_directory" not in case))
-def test_fault_is_reported(case, prepare_case):
-    findings = lint_case(case, prepare_case(case))
-    assert any(
-        finding.rule == case["rule"]
-        and finding.severity == case.get("severity", finding.severity)
-        and case.get("mentions", "").lower() in f"{finding.message} {finding.help}".lower()
-        for finding in findings
-    ), findings
-
-
-@pytest.mark.parametrize("case", select_cases(lambda case: "rule" not in case and "undetectable" not in case))
-def test_working_config_passes(case, prepare_case):
-    findings = lint_case(case, prepare_case(case))
-    assert [finding for finding in findings if finding.severity != "info" or finding.rule in HOST_RULES] == []
-
-
-@pytest.mark.parametrize("case", select_cases(lambda case: "undetectable" in case))
-def test_undetectable_fault_gets_no_speculative_finding(case, prepare_case):
-    findings = lint_case(case, prepare_case(case))
-    assert [finding for finding in findings if finding.rule in HOST_RULES] == []
+    if "mentions" in case:
+        texts = [f"{finding.message} {finding.help}".lower() for finding in findings if finding.rule == case["rule"]]
+        assert any(case["mentions"].lower() in text for text in texts), texts
 
 
 @pytest.mark.parametrize("case", select_cases(lambda case: "read_only_directory" in case))

@@ -1,25 +1,25 @@
 """The subcommands and option syntax of each launcher."""
 
+from typing import NamedTuple
+
 from hermes_mcp_lint.hermes.launchers import tables
 from hermes_mcp_lint.hermes.launchers.model import Ecosystem, Launcher, OptionRole
 from hermes_mcp_lint.hermes.launchers.options import Syntax
 
 
-class Command:
+class Command(NamedTuple):
     """A launcher. `ecosystem` is that of its first operand, if the operand is a package."""
 
-    def __init__(self, launcher: Launcher, syntax: Syntax, ecosystem: Ecosystem | None = None) -> None:
-        self.launcher = launcher
-        self.syntax = syntax
-        self.ecosystem = ecosystem
+    launcher: Launcher
+    syntax: Syntax
+    ecosystem: Ecosystem | None = None
 
 
-class CommandGroup:
+class CommandGroup(NamedTuple):
     """A program with `subcommands`. `syntax` describes the options before the subcommand."""
 
-    def __init__(self, syntax: Syntax, subcommands: dict[str, Command | CommandGroup]) -> None:
-        self.syntax = syntax
-        self.subcommands = subcommands
+    syntax: Syntax
+    subcommands: dict[str, Command | CommandGroup]
 
 
 _NPM_ROLES = {

@@ -4,6 +4,11 @@ from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 COMMAND_INDEX = -1
+JAVASCRIPT_SUFFIXES = (".js", ".mjs", ".cjs")
+SCRIPT_SUFFIXES = (*JAVASCRIPT_SUFFIXES, ".ts", ".py", ".sh", ".jar", ".rb", ".php", ".dll")
+"""The suffixes of files that an interpreter or a runtime executes."""
+
+_PATH_OPTIONS = ("--directory", "--project", "--project-directory", "--env-file", "--prefix", "--file", "--chdir")
 
 
 class Launcher(StrEnum):
@@ -23,6 +28,12 @@ class Launcher(StrEnum):
     COMPOSE_EXEC = "docker compose exec"
     PYTHON = "python"
     NODE = "node"
+
+
+NPM_LAUNCHERS = (Launcher.NPX, Launcher.NPM_EXEC, Launcher.PNPM_DLX, Launcher.YARN_DLX, Launcher.BUNX)
+PYPI_LAUNCHERS = (Launcher.UVX, Launcher.PIPX_RUN)
+ENGINE_LAUNCHERS = (Launcher.CONTAINER_RUN, Launcher.CONTAINER_EXEC)
+COMPOSE_LAUNCHERS = (Launcher.COMPOSE_RUN, Launcher.COMPOSE_EXEC)
 
 
 class Ecosystem(StrEnum):
@@ -78,6 +89,8 @@ class Option(NamedTuple):
     index: int  # type: ignore[assignment]
     value: Argument | None = None
     role: OptionRole | None = None
+    is_known: bool = True
+    """Whether the option table of `tool` lists the option."""
 
 
 class Package(NamedTuple):
@@ -150,6 +163,82 @@ class Launch(NamedTuple):
         options = self.get_options(OptionRole.WORKING_DIRECTORY)
         return options[-1].value if options else None
 
+    @property
+    def argument_texts(self) -> list[str]:
+        """The arguments that the server receives."""
+        return [argument.text for argument in self.server_arguments]
+
+    @property
+    def has_env_file(self) -> bool:
+        """Whether a launcher or the server receives variables from a file or from Podman's secret store."""
+        if any(option.role is OptionRole.ENV_FILE or option.name == "--secret" for option in self.options):
+            return True
+        return any(text.startswith(("--env-file", "--env-from-file")) for text in self.argument_texts)
+
+    @property
+    def inherits_entry_environment(self) -> bool:
+        """Whether no wrapper can add variables that the entry does not show."""
+        return all(wrapper in ("env", "cmd") for wrapper in self.wrappers)
+
+    @property
+    def runs_on_host(self) -> bool:
+        """Whether the server sees the file system and the user account of the Hermes process."""
+        return self.container is None and all(wrapper in ("env", "sh", "bash", "exec") for wrapper in self.wrappers)
+
+    @property
+    def relative_paths(self) -> list[Argument]:
+        """The words that are resolved against the directory in which the command starts."""
+        program = self.program.text
+        paths = [self.program] if is_relative_path(program) and "/" in program and " " not in program else []
+        working_directory = self.working_directory
+        for _, name, _, value, role, _ in self.options:
+            is_path = name in _PATH_OPTIONS or role is OptionRole.WORKING_DIRECTORY
+            if value and (has_dot_prefix(value.text) or (is_path and is_relative_path(value.text))):
+                paths.append(value)
+            if value and value == working_directory:
+                return paths
+        if self.container or (self.is_opaque and self.script):
+            return paths
+        for argument in filter(None, (self.target, *self.server_arguments)):
+            text = argument.text
+            is_package = self.package is not None and argument.index == self.package.index
+            is_script = text.endswith(SCRIPT_SUFFIXES) and is_relative_path(text) and " " not in text
+            if (is_script and not is_package) or has_dot_prefix(text):
+                paths.append(argument)
+        return paths
+
+    @property
+    def depends_on_working_directory(self) -> bool:
+        """Whether a path, module or project is resolved against the directory in which the command starts."""
+        if self.ssh_destination:
+            return False
+        if self.relative_paths:
+            return True
+        if self.working_directory:
+            return False
+        option_names = {option.name for option in self.options}
+        if self.container:
+            return self.launcher in COMPOSE_LAUNCHERS and not option_names & {"--file", "--project-directory"}
+        if self.launcher is Launcher.UV_RUN and not self.get_options(OptionRole.PROJECT_DIRECTORY):
+            return True
+        return "-m" in option_names or (self.target is None and self.argument_texts[:1] == ["run"])
+
     def get_options(self, role: OptionRole) -> list[Option]:
         """Return the options that have `role`."""
         return [option for option in self.options if option.role is role]
+
+
+def get_argument_path(index: int) -> tuple[str | int, ...]:
+    """Return the key path, relative to the entry, of the word at `index`."""
+    return ("command",) if index == COMMAND_INDEX else ("args", index)
+
+
+def is_relative_path(path: str) -> bool:
+    """Return whether `path` is not absolute, and no URL, option, placeholder or variable reference."""
+    return bool(path) and not path.startswith(("/", "\\", "~", "$", "%", "<", "{", "-", "@")) and ":" not in path
+
+
+def has_dot_prefix(text: str) -> bool:
+    """Return whether `text`, or the value of `--option=value`, is explicitly relative."""
+    value = text.partition("=")[2] if text.startswith("-") else text
+    return value in (".", "..") or value.startswith(("./", "../", ".\\", "..\\"))

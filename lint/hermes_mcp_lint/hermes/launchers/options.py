@@ -1,19 +1,19 @@
-"""Table-driven scanning of command-line options."""
+"""Table-driven scanning of command-line options, and the `Launch` that accumulates them."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import islice
+from typing import NamedTuple
 
-from hermes_mcp_lint.hermes.launchers.model import Argument, Option, OptionRole
-
-
-class OptionSpec:
-    def __init__(self, name: str, value_count: int) -> None:
-        self.name = name
-        self.value_count = value_count
+from hermes_mcp_lint.hermes.launchers.model import Argument, Launch, OpaqueReason, Option, OptionRole
 
 
-class Syntax:
+class OptionSpec(NamedTuple):
+    name: str
+    value_count: int
+
+
+class Syntax(NamedTuple):
     """How a tool reads its options.
 
     `tables` are constants of the module `tables`; a later one overrides an earlier one. Every argument after one of
@@ -21,29 +21,49 @@ class Syntax:
     `--no-NAME` a flag.
     """
 
-    def __init__(
-        self,
-        tables: tuple[str, ...],
-        roles: Mapping[OptionRole, tuple[str, ...]] | None = None,
-        *,
-        final_options: tuple[str, ...] = (),
-        is_interspersed: bool = False,
-        has_negations: bool = False,
-    ) -> None:
-        self.tables = tables
-        self.roles = roles or {}
-        self.final_options = final_options
-        self.is_interspersed = is_interspersed
-        self.has_negations = has_negations
+    tables: tuple[str, ...]
+    roles: Mapping[OptionRole, tuple[str, ...]] = {}
+    final_options: tuple[str, ...] = ()
+    is_interspersed: bool = False
+    has_negations: bool = False
 
 
-class ScanResult:
+class ScanResult(NamedTuple):
     """`is_ambiguous`: an unknown option before the first operand may take a value, or one abbreviates a known one."""
 
-    def __init__(self, options: list[Option], operands: list[Argument], *, is_ambiguous: bool) -> None:
-        self.options = options
-        self.operands = operands
-        self.is_ambiguous = is_ambiguous
+    options: list[Option]
+    operands: list[Argument]
+    is_ambiguous: bool
+
+
+class LaunchBuilder:
+    """Accumulates `launch` while wrappers and launchers are removed from the front of a command."""
+
+    def __init__(self, program: Argument) -> None:
+        self.launch = Launch(program)
+
+    def read_options(self, tool: str, syntax: Syntax, words: Sequence[Argument]) -> ScanResult:
+        """Scan `words` and record the options of `tool`."""
+        result = scan_options(tool, syntax, words)
+        self.record_options(result)
+        return result
+
+    def record_options(self, result: ScanResult) -> None:
+        self.launch = self.launch._replace(options=(*self.launch.options, *result.options))
+        if result.is_ambiguous:
+            self.mark_opaque(OpaqueReason.UNKNOWN_OPTION)
+        for option in result.options:
+            if option.role is OptionRole.INLINE_CODE:
+                self.mark_opaque(OpaqueReason.SCRIPT)
+                self.record_script(option.value or next(iter(result.operands), None))
+
+    def record_script(self, script: Argument | None) -> None:
+        if self.launch.script is None:
+            self.launch = self.launch._replace(script=script)
+
+    def mark_opaque(self, reason: OpaqueReason) -> None:
+        if self.launch.opaque_reason is None:
+            self.launch = self.launch._replace(opaque_reason=reason)
 
 
 @cache
@@ -60,6 +80,7 @@ def load_table(tables: tuple[str, ...]) -> dict[str, OptionSpec]:
 
 def scan_options(tool: str, syntax: Syntax, words: Sequence[Argument]) -> ScanResult:
     """Separate `words` into the options of `tool` and its operands."""
+    table = load_table(syntax.tables)
     options = []
     operands: list[Argument] = []
     is_ambiguous = False
@@ -79,7 +100,9 @@ def scan_options(tool: str, syntax: Syntax, words: Sequence[Argument]) -> ScanRe
                 values += islice(remaining, max(spec.value_count - len(values), 0))
             elif (not values and not operands) or _is_abbreviation(spelling, syntax):
                 is_ambiguous = True
-            options.append(Option(tool, name, word.index, next(iter(values), None), _get_role(name, syntax)))
+            value = next(iter(values), None)
+            is_known = name in table or name.replace("--no-", "--", 1) in table
+            options.append(Option(tool, name, word.index, value, _get_role(name, syntax), is_known))
         if options[-1].name in syntax.final_options:
             break
     return ScanResult(options, [*operands, *remaining], is_ambiguous=is_ambiguous)

@@ -1,11 +1,15 @@
 """Removes wrappers and launchers from the front of a command until the server remains."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 from hermes_mcp_lint.hermes.launchers import tables
-from hermes_mcp_lint.hermes.launchers.builder import LaunchBuilder
 from hermes_mcp_lint.hermes.launchers.commands import COMMANDS, Command, CommandGroup
 from hermes_mcp_lint.hermes.launchers.model import (
+    COMMAND_INDEX,
+    COMPOSE_LAUNCHERS,
+    ENGINE_LAUNCHERS,
     Argument,
     Container,
     Ecosystem,
@@ -17,8 +21,7 @@ from hermes_mcp_lint.hermes.launchers.model import (
     Package,
     Variable,
 )
-from hermes_mcp_lint.hermes.launchers.options import ScanResult, Syntax, scan_options
-from hermes_mcp_lint.hermes.launchers.programs import WRAPPER_NAMES, find_bridge_name, find_launcher_name
+from hermes_mcp_lint.hermes.launchers.options import LaunchBuilder, ScanResult, Syntax, load_table, scan_options
 from hermes_mcp_lint.hermes.launchers.specifiers import (
     parse_image_reference,
     parse_npm_specifier,
@@ -30,19 +33,40 @@ from hermes_mcp_lint.hermes.screening import get_program_name
 
 MAX_NESTING_DEPTH = 16
 
-_CONTAINER_LAUNCHERS = (Launcher.CONTAINER_RUN, Launcher.CONTAINER_EXEC, Launcher.COMPOSE_RUN, Launcher.COMPOSE_EXEC)
 _SPECIFIER_PARSERS = {
     Ecosystem.NPM: parse_npm_specifier,
     Ecosystem.PYPI: parse_requirement,
     Ecosystem.IMAGE: parse_image_reference,
 }
+_COMMAND_OPTIONS = ("--stdio", "--config", "--named-server", "--named-server-config", "--header-command")
+_URL_OPTIONS = ("--sse", "--streamableHttp")
+_BRIDGE_TABLES = {
+    "mcp-remote": tables.MCP_REMOTE,
+    "mcp-proxy": tables.MCP_PROXY,
+    "mcp-proxy-for-aws": "",
+    "supergateway": tables.SUPERGATEWAY,
+}
 
 
-class _Invocation:
-    def __init__(self, command: Command, subcommand_index: int, arguments: ScanResult) -> None:
-        self.command = command
-        self.subcommand_index = subcommand_index
-        self.arguments = arguments
+class _Invocation(NamedTuple):
+    command: Command
+    subcommand_index: int
+    arguments: ScanResult
+
+
+def parse_launch(command: str, args: Sequence[str]) -> Launch:
+    """Return what `command` starts with `args`. It accepts any strings and takes time linear in their length."""
+    return _parse_command(command, tuple(args))
+
+
+@lru_cache(maxsize=16)  # Each class of versions, each fix check and the masker parse the same command.
+def _parse_command(command: str, args: tuple[str, ...]) -> Launch:
+    program = Argument(command.strip(), COMMAND_INDEX)
+    arguments = tuple(Argument(text, index) for index, text in enumerate(args))
+    if not is_launcher_or_wrapper(get_program_name(command)) and not find_bridge_name(command):
+        return Launch(program, arguments)
+
+    return parse_words([program, *arguments])
 
 
 def parse_words(words: list[Argument]) -> Launch:
@@ -52,7 +76,7 @@ def parse_words(words: list[Argument]) -> Launch:
     for _ in range(MAX_NESTING_DEPTH):
         if words and builder.launch.launcher is None:
             builder.launch = builder.launch._replace(program=words[0])
-        if name in WRAPPER_NAMES:
+        if name in WRAPPERS:
             builder.launch = builder.launch._replace(wrappers=(*builder.launch.wrappers, name))
             words = WRAPPERS[name](builder, name, words[1:])
             name = get_program_name(words[0].text) if words else ""
@@ -65,9 +89,35 @@ def parse_words(words: list[Argument]) -> Launch:
     return builder.launch
 
 
+def is_launcher_or_wrapper(program_name: str) -> bool:
+    """Return whether `program_name` runs another program, package or script."""
+    return program_name in WRAPPERS or _find_command(program_name) is not None
+
+
+def find_bridge_name(text: str) -> str | None:
+    """Return the bridge that `text` names as a program, package, image, module or file in `node_modules`."""
+    _, separator, module_path = text.replace("\\", "/").rpartition("node_modules/")
+    name = get_program_name(text)
+    if separator and not module_path.startswith((".bin", "@")):
+        name = module_path.partition("/")[0]
+    for delimiter in "@:=":
+        name = name.partition(delimiter)[0]
+    name = name.replace("_", "-")
+    return name if name in _BRIDGE_TABLES else None
+
+
+def is_bridge_option(bridge_name: str, spelling: str) -> bool:
+    return spelling in load_table((_BRIDGE_TABLES[bridge_name],))
+
+
+def _find_command(program_name: str) -> Command | CommandGroup | None:
+    """Return the launcher called `program_name`, which may be a versioned interpreter such as `python3.14`."""
+    return COMMANDS.get(program_name.rstrip("0123456789.t") if program_name.startswith("python") else program_name)
+
+
 def _resolve_invocation(name: str, words: list[Argument]) -> _Invocation | None:
     """Follow the subcommands of the program `name`; return `None` if they do not lead to a launcher."""
-    command = COMMANDS.get(find_launcher_name(name) or "")
+    command = _find_command(name)
     options: list[Option] = []
     is_ambiguous = False
     while command is not None:
@@ -96,8 +146,8 @@ def _read_launcher(builder: LaunchBuilder, invocation: _Invocation) -> tuple[lis
     target = next(iter(words), None)
     builder.launch = builder.launch._replace(launcher=builder.launch.launcher or command.launcher, target=target)
     target_package = _read_packages(builder, command, options, target)
-    if command.launcher in _CONTAINER_LAUNCHERS:
-        read_container(builder, command.launcher, options, invocation.subcommand_index)
+    if command.launcher in (*ENGINE_LAUNCHERS, *COMPOSE_LAUNCHERS):
+        _read_container(builder, command.launcher, options, invocation.subcommand_index)
         return words, ""
     if target is None or command.launcher is Launcher.NODE:
         return words, ""
@@ -143,16 +193,13 @@ def _read_server(builder: LaunchBuilder, words: list[Argument]) -> None:
     candidates = words if builder.launch.container else words[:1]
     for index, word in enumerate(candidates):
         if bridge_name := find_bridge_name(word.text):
-            read_bridge(builder, bridge_name, words[index + 1 :])
+            _read_bridge(builder, bridge_name, words[index + 1 :])
             return
 
 
-_COMPOSE_LAUNCHERS = (Launcher.COMPOSE_RUN, Launcher.COMPOSE_EXEC)
-
-
-def read_container(builder: LaunchBuilder, launcher: Launcher, options: list[Option], subcommand_index: int) -> None:
+def _read_container(builder: LaunchBuilder, launcher: Launcher, options: list[Option], subcommand_index: int) -> None:
     """Record the flags and variables in `options`. Compose keeps stdin open by default, and detects a missing TTY."""
-    flags = {"--interactive": launcher in _COMPOSE_LAUNCHERS}
+    flags = {"--interactive": launcher in COMPOSE_LAUNCHERS}
     variables = []
     for option in options:
         flags[option.name] = option.value is None or option.value.text.lower() in ("1", "t", "true")
@@ -169,17 +216,7 @@ def read_container(builder: LaunchBuilder, launcher: Launcher, options: list[Opt
     builder.launch = builder.launch._replace(container=container, variables=(*builder.launch.variables, *variables))
 
 
-_COMMAND_OPTIONS = ("--stdio", "--config", "--named-server", "--named-server-config", "--header-command")
-_URL_OPTIONS = ("--sse", "--streamableHttp")
-_BRIDGE_TABLES = {
-    "mcp-remote": tables.MCP_REMOTE,
-    "mcp-proxy": tables.MCP_PROXY,
-    "mcp-proxy-for-aws": "",
-    "supergateway": tables.SUPERGATEWAY,
-}
-
-
-def read_bridge(builder: LaunchBuilder, bridge_name: str, words: Sequence[Argument]) -> None:
+def _read_bridge(builder: LaunchBuilder, bridge_name: str, words: Sequence[Argument]) -> None:
     """Record the URL in `words`, the arguments of a bridge. A bridge that starts a command is opaque."""
     builder.launch = builder.launch._replace(bridge=bridge_name)
     syntax = Syntax((_BRIDGE_TABLES[bridge_name],), {OptionRole.INLINE_CODE: _COMMAND_OPTIONS}, is_interspersed=True)

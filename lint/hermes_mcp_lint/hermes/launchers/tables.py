@@ -119,14 +119,14 @@ COMPOSE_RUN = """
 """
 
 NODE = """
---max-old-space-size= --max-semi-space-size= --stack-size=
+--max-old-space-size --max-semi-space-size --stack-size
 --abort-on-uncaught-exception --allow-addons --allow-child-process --allow-ffi --allow-fs-read= --allow-fs-vfs
 --allow-fs-write= --allow-inspector --allow-net --allow-openssl-store --allow-wasi --allow-worker --bench
 --bench-isolation= --bench-name-pattern= --bench-reporter= --bench-reporter-destination= --bench-samples=
 --bench-warmup= --build-sea= --build-snapshot --build-snapshot-config= -c|--check --completion-bash -C|--conditions=
---experimental-config-file|--experimental-default-config-file|--config-file= --cpu-prof --cpu-prof-dir=
+--experimental-config-file|--experimental-default-config-file|--config-file --cpu-prof --cpu-prof-dir=
 --cpu-prof-interval= --cpu-prof-name= --diagnostic-dir= --disable-proto= --disable-sigusr1 --disable-warning=
---disable-wasm-trap-handler= --disallow-code-generation-from-strings --dns-result-order= --enable-etw-stack-walking
+--disable-wasm-trap-handler --disallow-code-generation-from-strings --dns-result-order= --enable-etw-stack-walking
 --enable-fips --enable-fips-indicator-events --enable-source-maps --entry-url --env-file= --env-file-if-exists=
 -e|--eval= --experimental-addon-modules --experimental-bench --experimental-eventsource
 --experimental-import-meta-resolve --experimental-import-text --experimental-inspector-network-resource
@@ -141,7 +141,7 @@ NODE = """
 --inspect-wait -i|--interactive --interpreted-frames-native-stack --jitless --localstorage-file= --max-http-header-size=
 --max-old-space-size-percentage= --network-family-autoselection-attempt-timeout= --no-addons --no-async-context-frame
 --no-deprecation --no-experimental-detect-module --no-experimental-ffi --no-experimental-global-navigator
---no-experimental-repl-await --no-experimental-require-module --no-experimental-sqlite --no-experimental-websocket=
+--no-experimental-repl-await --no-experimental-require-module --no-experimental-sqlite --no-experimental-websocket
 --webstorage|--no-experimental-webstorage --no-extra-info-on-fatal-exception --no-force-async-hooks-checks
 --no-global-search-paths --enable-network-family-autoselection|--no-network-family-autoselection --no-require-module
 --experimental-strip-types|--no-strip-types --no-warnings --no-worker-snapshot --node-memory-debug --openssl-config=
@@ -151,7 +151,7 @@ NODE = """
 --report-on-fatalerror --report-on-process-timeout= --report-on-signal --report-signal= --report-uncaught-exception=
 -r|--require= --run= --secure-heap= --secure-heap-min= --snapshot-blob= --test --test-concurrency=
 --test-coverage-branches= --test-coverage-exclude= --test-coverage-functions= --test-coverage-include=
---test-coverage-include-all= --test-coverage-lines= --test-forbid-only --test-force-exit --test-global-setup=
+--test-coverage-include-all --test-coverage-lines= --test-forbid-only --test-force-exit --test-global-setup=
 --experimental-test-isolation|--test-isolation= --test-name-pattern= --test-only --test-random-seed= --test-randomize
 --test-reporter= --test-reporter-destination= --test-rerun-failures= --test-shard= --test-skip-pattern= --test-timeout=
 --test-update-snapshots --throw-deprecation --title= --tls-cipher-list= --tls-keylog= --tls-max-v1.2 --tls-max-v1.3
@@ -202,8 +202,8 @@ WSL = "-d|--distribution= -u|--user= --cd= -e|--exec --shell-type= --system"
 
 MCP_REMOTE = """
 --allow-http --client-credentials --debug --device-code --disable-cookies --disable-resource-parameter --enable-proxy
---keep-alive --no-oauth --silent --skip-issuer-metadata-validation --use-id-token --auth-success-url= --auth-timeout=
---authorization-server= --authorize-param= --bind-host= --body-timeout= --callback-path= --client-metadata-url=
+--ipv4 --keep-alive --no-oauth --silent --skip-issuer-metadata-validation --use-id-token --auth-success-url=
+--auth-timeout= --authorization-server= --authorize-param= --bind-host= --body-timeout= --callback-path= --client-metadata-url=
 --connect-timeout= --header= --header-command= --header-command-timeout= --header-file= --headers-timeout= --host=
 --ignore-tool= --ping-interval= --protocol= --resource= --static-oauth-client-info= --static-oauth-client-metadata=
 --token-endpoint= --transport=

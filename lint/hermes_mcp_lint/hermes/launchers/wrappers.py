@@ -8,9 +8,8 @@ import shlex
 from collections.abc import Callable
 
 from hermes_mcp_lint.hermes.launchers import tables
-from hermes_mcp_lint.hermes.launchers.builder import LaunchBuilder
 from hermes_mcp_lint.hermes.launchers.model import Argument, OpaqueReason, OptionRole, Variable
-from hermes_mcp_lint.hermes.launchers.options import Syntax
+from hermes_mcp_lint.hermes.launchers.options import LaunchBuilder, Syntax
 
 MAX_SCRIPT_LENGTH = 10_000
 

@@ -2,13 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.launchers import Argument, Launch
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.tool_lists.catalog import PackageEntry
-
-NPM_LAUNCHERS = ("npx", "npm exec", "pnpm dlx", "yarn dlx", "bunx")
-PYPI_LAUNCHERS = ("uvx", "pipx run")
 
 
 def get_checkable_launch(server: Server) -> Launch | None:
@@ -17,19 +13,9 @@ def get_checkable_launch(server: Server) -> Launch | None:
     return server.launch if args is None or isinstance(args, list) else None
 
 
-def get_argument_path(index: int) -> KeyPath:
-    """Return the key path of the word at `index`; a negative index stands for `command`."""
-    return ("args", index) if index >= 0 else ("command",)
-
-
 def is_literal_argument(server: Server, index: int, text: str) -> bool:
     """Return whether `args[index]` is written as exactly `text`. Only such a word may be quoted or replaced."""
     return index >= 0 and bool(server.raw["args"][index] == text)
-
-
-def list_argument_texts(launch: Launch) -> list[str]:
-    """Return the arguments that the server receives."""
-    return [argument.text for argument in launch.server_arguments]
 
 
 def iterate_option_values(launch: Launch, is_selected: Callable[[str], bool]) -> Iterator[Argument]:
@@ -48,19 +34,3 @@ def list_directory_arguments(launch: Launch, entry: PackageEntry | None) -> list
     if options := entry.directory_arguments.options:
         return list(iterate_option_values(launch, lambda name: name in options))
     return [argument for argument in launch.server_arguments if not argument.text.startswith("-")]
-
-
-def runs_on_host(launch: Launch) -> bool:
-    """Return whether the server sees the file system and the user account of the Hermes process."""
-    return launch.container is None and all(wrapper in ("env", "sh", "bash", "exec") for wrapper in launch.wrappers)
-
-
-def inherits_entry_environment(launch: Launch) -> bool:
-    """Return whether no wrapper of `launch` can add variables that the entry does not show."""
-    return all(wrapper in ("env", "cmd") for wrapper in launch.wrappers)
-
-
-def has_env_file(launch: Launch) -> bool:
-    """Return whether a launcher or the server receives variables from a file or a secret store."""
-    names = [option.name for option in launch.options] + list_argument_texts(launch)
-    return any(name.startswith(("--env-file", "--env-from-file", "--secret")) for name in names)

@@ -1,19 +1,19 @@
-"""Arguments with which a stdio bridge cannot reach its remote server."""
+"""Arguments with which a stdio bridge cannot connect to its remote server."""
 
 import re
 from itertools import pairwise
 
 from hermes_mcp_lint.deployment import Deployment
-from hermes_mcp_lint.hermes.launchers import Argument, Launch
+from hermes_mcp_lint.hermes.launchers import (
+    Argument,
+    Launch,
+    get_argument_path,
+)
+from hermes_mcp_lint.hermes.launchers.usage import get_usage
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.urls import split_url
 from hermes_mcp_lint.hermes.variables import is_unresolved
-from hermes_mcp_lint.rules.commands.arguments import (
-    get_argument_path,
-    get_checkable_launch,
-    is_literal_argument,
-    list_argument_texts,
-)
+from hermes_mcp_lint.rules.commands.arguments import get_checkable_launch, is_literal_argument
 from hermes_mcp_lint.rules.patches import (
     InsertItems,
     RemoveValue,
@@ -22,11 +22,11 @@ from hermes_mcp_lint.rules.patches import (
     suggest_manual_fix,
     suggest_unsafe_fix,
 )
-from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Illustration, Problem, Problems, Rule
 from hermes_mcp_lint.secrets.patterns import is_placeholder
 
 _EXIT = "the bridge exits at start-up"
-_TRANSPORT_STRATEGIES = ("http-first", "sse-first", "http-only", "sse-only")
+_MCP_REMOTE = get_usage("mcp-remote")
 
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
@@ -39,10 +39,10 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
     if url is None:
         yield Problem(
             ("args",) if server.arguments else ("command",),
-            cause=f"{launch.bridge} receives no URL",
+            cause=t"{launch.bridge:public} receives no URL",
             consequence=_EXIT,
             help="add the remote server's URL to `args`",
-            severity="info" if deployment.is_example else "error",
+            expected_in=Illustration.EXAMPLE,
         )
     elif not _is_valid_url(url.text):
         yield _build_url_problem(server, launch, url)
@@ -71,7 +71,7 @@ def _build_url_problem(server: Server, launch: Launch, url: Argument) -> Problem
         fixes = (suggest_unsafe_fix("Add https://", SetValue(path, f"https://{url.text}")),)
     return Problem(
         path,
-        cause=f"{launch.bridge} reads this argument as the URL, but it is not a valid http or https URL",
+        cause=t"{launch.bridge:public} reads this argument as the URL, but it is not a valid http or https URL",
         consequence="the connection fails",
         help="write it as https://host/path",
         fixes=fixes,
@@ -79,10 +79,10 @@ def _build_url_problem(server: Server, launch: Launch, url: Argument) -> Problem
 
 
 def _check_url_position(server: Server, launch: Launch, url: Argument) -> Problems:
-    """mcp-remote removes each `--header` pair, then takes the first argument as the URL."""
+    """mcp-remote removes its header options, then takes the first argument as the URL."""
     arguments = launch.server_arguments
     position = 0
-    while position < len(arguments) and arguments[position].text == "--header":
+    while position < len(arguments) and arguments[position].text in _MCP_REMOTE.options_before_url:
         position += 2
     if launch.container or position >= len(arguments) or arguments[position] == url:
         return
@@ -105,7 +105,7 @@ def _check_plain_http(launch: Launch, url: Argument) -> Problems:
     parts = split_url(url.text)
     if parts is None or parts.scheme != "http" or is_unresolved(parts.netloc) or is_placeholder(url.text):
         return
-    if parts.hostname in ("localhost", "127.0.0.1", "::1") or "--allow-http" in list_argument_texts(launch):
+    if parts.hostname in ("localhost", "127.0.0.1", "::1") or "--allow-http" in launch.argument_texts:
         return
     fixes: tuple[SuggestedFix, ...] = ()
     if launch.script is None:
@@ -129,7 +129,7 @@ def _check_option_values(launch: Launch) -> Problems:
                 help="write the header as one argument, `Name:value`",
                 severity="warning",
             )
-        elif option.text == "--transport" and value.text not in _TRANSPORT_STRATEGIES and "$" not in value.text:
+        elif option.text == "--transport" and value.text not in _MCP_REMOTE.transports and "$" not in value.text:
             yield Problem(
                 get_argument_path(value.index),
                 cause="mcp-remote ignores this `--transport` value",
@@ -139,7 +139,7 @@ def _check_option_values(launch: Launch) -> Problems:
 
 
 def _check_proxy_transport(launch: Launch, url: Argument) -> Problems:
-    has_transport = any(text.startswith("--transport") for text in list_argument_texts(launch))
+    has_transport = any(text.startswith("--transport") for text in launch.argument_texts)
     if not has_transport and url.text.partition("?")[0].rstrip("/").endswith("/mcp"):
         yield Problem(
             get_argument_path(url.index),

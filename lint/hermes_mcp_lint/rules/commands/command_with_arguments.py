@@ -1,6 +1,5 @@
 """Command lines that are not split into `command` and `args`."""
 
-import os
 import re
 from collections.abc import Iterator
 from itertools import pairwise
@@ -9,6 +8,9 @@ from hermes_mcp_lint.core.findings import Severity
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import Mapping
 from hermes_mcp_lint.document.serialized_values import parse_serialized_value, split_command_line
+from hermes_mcp_lint.hermes.launchers import (
+    SCRIPT_SUFFIXES,
+)
 from hermes_mcp_lint.hermes.screening import SHELLS, get_program_name
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.commands.word_splitting import is_ambiguous_split, is_launcher
@@ -16,7 +18,7 @@ from hermes_mcp_lint.rules.patches import InsertItems, Patch, SetValue, Suggeste
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 _SHELL_SYNTAX = r"&&|\|\|| [<>]|;|^\w+=|^cd "
-_PROGRAM_SUFFIXES = (".exe", ".sh", ".py", ".js")
+_PROGRAM_SUFFIXES = (".exe", *SCRIPT_SUFFIXES)
 
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
@@ -30,8 +32,8 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
 
 
 def _is_existing_file(server: Server, deployment: Deployment) -> bool:
-    command = server.effective_config["command"]
-    return not deployment.host.is_off and "\0" not in command and os.path.isfile(os.path.expanduser(command))
+    host = deployment.host
+    return not host.is_off and host.is_file(host.expand_user(server.effective_config["command"]))
 
 
 def _check_command(server: Server, command: str) -> Problems:
@@ -41,7 +43,7 @@ def _check_command(server: Server, command: str) -> Problems:
     if not words or not (serialized or _is_command_line(words if is_split else command.split(), command)):
         return
     needs_shell = re.search(_SHELL_SYNTAX, command)
-    is_ambiguous = isinstance(serialized, Mapping) if serialized else is_ambiguous_split(words)
+    is_ambiguous = not _is_word_list(serialized.to_raw_value()) if serialized else is_ambiguous_split(words)
     is_fixable = is_split and not needs_shell and not is_ambiguous
     yield Problem(
         ("command",),
@@ -50,6 +52,11 @@ def _check_command(server: Server, command: str) -> Problems:
         help="move it to a script" if needs_shell else "keep only the program in `command` and move the rest to `args`",
         fixes=tuple(suggest_command_split(server, words)) if is_fixable else (),
     )
+
+
+def _is_word_list(value: object) -> bool:
+    """Return whether each item of `value` converts to a word. A null, a Boolean or a collection does not."""
+    return isinstance(value, list) and all(type(item) in (str, int) for item in value)
 
 
 def _check_arguments(command: str, arguments: list[str]) -> Problems:

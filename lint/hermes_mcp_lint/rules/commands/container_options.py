@@ -3,9 +3,15 @@
 import re
 
 from hermes_mcp_lint.deployment import Deployment
-from hermes_mcp_lint.hermes.launchers import Container, Launch, Option
+from hermes_mcp_lint.hermes.launchers import (
+    Container,
+    Launch,
+    Launcher,
+    Option,
+    get_argument_path,
+)
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.rules.commands.arguments import get_argument_path, get_checkable_launch
+from hermes_mcp_lint.rules.commands.arguments import get_checkable_launch
 from hermes_mcp_lint.rules.patches import (
     InsertItems,
     RemoveValue,
@@ -25,7 +31,7 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
         return
     options = {option.name: option for option in launch.options}
     yield from _check_streams(server, launch.container, options)
-    if launch.launcher == "docker run":
+    if launch.launcher is Launcher.CONTAINER_RUN:
         yield from _check_name(server, options)
         if not options.keys() & {"--network", "--net", "--pod"}:
             yield from _check_loopback_addresses(server, launch)
@@ -68,9 +74,9 @@ def _suggest_flag_removal(server: Server, option: Option, letter: str) -> tuple[
     path = get_argument_path(option.index)
     text = str(server.raw["args"][option.index])
     if text in (option.name, f"-{letter}"):
-        return (suggest_fix(f"Remove `-{letter}`", RemoveValue(path)),)
+        return (suggest_fix(t"Remove `-{letter:public}`", RemoveValue(path)),)
     if re.fullmatch("-[dit]+", text):
-        return (suggest_fix(f"Remove `-{letter}`", SetValue(path, text.replace(letter, ""))),)
+        return (suggest_fix(t"Remove `-{letter:public}`", SetValue(path, text.replace(letter, ""))),)
     return ()
 
 

@@ -2,30 +2,28 @@
 
 import re
 
-from hermes_mcp_lint.core.text import format_list
+from hermes_mcp_lint.core.message import format_list
 from hermes_mcp_lint.deployment import Deployment
-from hermes_mcp_lint.hermes.launchers import Container, Launch
+from hermes_mcp_lint.hermes.launchers import (
+    ENGINE_LAUNCHERS,
+    Container,
+    Launch,
+    Launcher,
+    get_argument_path,
+)
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import is_unresolved
-from hermes_mcp_lint.rules.commands.arguments import (
-    get_argument_path,
-    get_checkable_launch,
-    has_env_file,
-    inherits_entry_environment,
-    is_literal_argument,
-)
+from hermes_mcp_lint.host.programs import is_inherited
+from hermes_mcp_lint.rules.commands.arguments import get_checkable_launch, is_literal_argument
 from hermes_mcp_lint.rules.credentials import list_secret_sources
 from hermes_mcp_lint.rules.patches import InsertItems, SetValue, SuggestedFix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 from hermes_mcp_lint.secrets.patterns import is_credential_name
 
-_INHERITED_NAMES = frozenset("PATH HOME USER LANG LC_ALL TERM SHELL TMPDIR".split())
-"""Hermes passes these variables and `XDG_*` to every stdio server."""
 _CLIENT_PREFIXES = tuple(
     "DOCKER CONTAINER PODMAN NERDCTL BUILD COLIMA REGISTRY_AUTH XDG_ DBUS_ SSH_ SSL_CERT WSL".split()
 )
 """Prefixes of the variables that configure the container engine's client, ssh or wsl."""
-_WINDOWS_NAMES = frozenset("APPDATA LOCALAPPDATA PROGRAMDATA PROGRAMFILES SYSTEMROOT USERPROFILE".split())
 
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
@@ -34,10 +32,10 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
         return
     if launch.is_remote:
         yield from _check_remote_command(server, launch)
-    elif launch.container and launch.launcher in ("docker run", "docker exec") and inherits_entry_environment(launch):
+    elif launch.container and launch.launcher in ENGINE_LAUNCHERS and launch.inherits_entry_environment:
         if not list_secret_sources(deployment, server.version):
             yield from _check_forwarded_names(server, launch)
-        if not launch.container.inherits_environment and not has_env_file(launch):
+        if not launch.container.inherits_environment and not launch.has_env_file:
             yield from _check_unforwarded_names(server, launch, launch.container)
 
 
@@ -58,9 +56,12 @@ def _list_unforwarded_names(server: Server, launch: Launch) -> list[str]:
 
 
 def _is_client_variable(name: str) -> bool:
-    if name in _INHERITED_NAMES or name in _WINDOWS_NAMES:
-        return True
-    return name.startswith(_CLIENT_PREFIXES) or name.endswith("_PROXY")
+    return _is_system_variable(name) or name.startswith(_CLIENT_PREFIXES) or name.endswith("_PROXY")
+
+
+def _is_system_variable(name: str) -> bool:
+    """`USERNAME` is inherited only on Windows, and is more often a setting of the server."""
+    return is_inherited(name) and name != "USERNAME"
 
 
 def _check_forwarded_names(server: Server, launch: Launch) -> Problems:
@@ -68,18 +69,18 @@ def _check_forwarded_names(server: Server, launch: Launch) -> Problems:
     env = server.get_pairs("env")
     assigned_names = {variable.name for variable in launch.variables if variable.value is not None}
     for name, _, index, _ in launch.variables:
-        if name in env or name in assigned_names or name in _INHERITED_NAMES or name.startswith("XDG_"):
+        if name in env or name in assigned_names or _is_system_variable(name.upper()):
             continue
         is_expanded = is_unresolved(server.raw["args"][index])
-        if is_expanded or not name.isidentifier() or name.upper() in _WINDOWS_NAMES:
+        if is_expanded or not name.isidentifier():
             continue
         yield Problem(
             get_argument_path(index),
-            cause=f"`{name}` is forwarded by name, but `env` does not define it",
+            cause=t"`{name:name}` is forwarded by name, but `env` does not define it",
             consequence="it is unset in the container",
-            help=f"add `{name}` to `env`; Hermes does not pass its own environment or .env to a server",
+            help=t"add `{name:name}` to `env`; Hermes does not pass its own environment or .env to a server",
             severity="warning" if is_credential_name(name) or not env else "info",
-            fixes=(suggest_unsafe_fix(f"Add `{name}` to `env`", SetValue(("env", name), f"${{{name}}}")),),
+            fixes=(suggest_unsafe_fix(t"Add `{name:name}` to `env`", SetValue(("env", name), f"${{{name}}}")),),
         )
 
 
@@ -90,14 +91,14 @@ def _check_unforwarded_names(server: Server, launch: Launch, container: Containe
     for name in _list_unforwarded_names(server, launch):
         fixes: tuple[SuggestedFix, ...] = ()
         if can_insert:
-            fixes = (suggest_unsafe_fix(f"Forward `{name}`", InsertItems(("args", index + 1), ["-e", name])),)
+            fixes = (suggest_unsafe_fix(t"Forward `{name:name}`", InsertItems(("args", index + 1), ["-e", name])),)
         yield Problem(
             ("env", name),
-            cause=f"`{name}` is set for the container engine's client, but no `-e` forwards it",
+            cause=t"`{name:name}` is set for the container engine's client, but no `-e` forwards it",
             consequence="the server does not receive it",
-            help=f"add `-e` and `{name}` to `args`, before the image or container name",
+            help=t"add `-e` and `{name:name}` to `args`, before the image or container name",
             # An existing container may have received the variable when it was created.
-            severity="warning" if launch.launcher == "docker run" else "info",
+            severity="warning" if launch.launcher is Launcher.CONTAINER_RUN else "info",
             fixes=fixes,
             on_key=True,
         )
@@ -110,8 +111,8 @@ def _check_remote_command(server: Server, launch: Launch) -> Problems:
     is_ssh = "ssh" in launch.wrappers
     yield Problem(
         ("env", names[0]),
-        cause=f"`env` applies to the local {'ssh' if is_ssh else 'wsl'} process",
-        consequence=f"the server does not receive {format_list(names)} by default",
+        cause=t"`env` applies to the local {'ssh' if is_ssh else 'wsl':public} process",
+        consequence=t"the server does not receive {format_list(names)} by default",
         help="set it on the remote host, or use SendEnv and AcceptEnv" if is_ssh else "list it in `WSLENV` in `env`",
         severity="info",
         on_key=True,

@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from hermes_mcp_lint.core.findings import Severity
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath
-from hermes_mcp_lint.hermes.launchers import Launch
+from hermes_mcp_lint.hermes.launchers import (
+    Launch,
+    get_argument_path,
+)
 from hermes_mcp_lint.hermes.screening import get_program_name
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.rules.commands.arguments import get_argument_path, get_checkable_launch, list_argument_texts
+from hermes_mcp_lint.rules.commands.arguments import get_checkable_launch, iterate_option_values
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 _HTTP_TRANSPORTS = frozenset("http sse streamable-http streamablehttp streamable_http streamable httpstream".split())
@@ -16,6 +19,10 @@ _TRANSPORT_OPTIONS = ("--transport", "--transport-type", "--mcp-transport", "--m
 _HTTP_FLAGS = ("--http", "--sse", "--streamable-http")
 _TRANSPORT_SUFFIXES = ("TRANSPORT", "TRANSPORT_TYPE", "TRANSPORT_MODE", "MCP_MODE")
 _HTTP_PROGRAMS = ("uvicorn", "gunicorn", "hypercorn", "mcpo")
+_LOGIN_OPTIONS = ("--user", "--username", "--password", "--database", "--db", "--dbname")
+_BIND_ADDRESSES = ("0.0.0.0", "127.0.0.1", "localhost", "::", "::1")
+_SERVICE_PORTS = frozenset("22 587 993 1433 1521 1883 3306 5432 5672 6379 7687 9042 9092 9200 11211 27017".split())
+"""The default ports of SSH, mail, databases and message brokers."""
 
 type Evidence = tuple[KeyPath, Severity]
 
@@ -30,8 +37,8 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
     path, severity = evidence
     yield Problem(
         path,
-        cause=f"this value {'selects' if severity == 'warning' else 'may select'} an HTTP transport, "
-        "but Hermes uses stdio for an entry with `command`",
+        cause=t"this value {'selects' if severity == 'warning' else 'may select':public} an HTTP transport, "
+        t"but Hermes uses stdio for an entry with `command`",
         consequence="the connection times out" if severity == "warning" else "",
         help="select the server's stdio transport, or run it separately and replace `command` with `url`",
         severity=severity,
@@ -40,14 +47,14 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
 
 def _iterate_bridge_evidence(launch: Launch) -> Iterator[Evidence]:
     """`supergateway --stdio COMMAND` publishes a stdio server over HTTP."""
-    if launch.bridge == "supergateway" and "stdio" not in list_argument_texts(launch):
+    if launch.bridge == "supergateway" and "stdio" not in launch.argument_texts:
         for argument in launch.server_arguments:
             if argument.text == "--stdio":
                 yield get_argument_path(argument.index), "warning"
 
 
 def _iterate_evidence(server: Server, launch: Launch) -> Iterator[Evidence]:
-    texts = list_argument_texts(launch)
+    texts = launch.argument_texts
     if any("stdio" in text.lower() for text in texts):
         return
     program = launch.target or launch.program
@@ -58,8 +65,17 @@ def _iterate_evidence(server: Server, launch: Launch) -> Iterator[Evidence]:
     yield from _iterate_argument_evidence(launch, may_be_bridge=_may_be_bridge(server))
     yield from _iterate_variable_evidence(server, launch)
     for argument in launch.server_arguments:
-        if argument.text.partition("=")[0] == "--port":
+        if argument.text.partition("=")[0] == "--port" and not _is_outgoing_port(launch):
             yield get_argument_path(argument.index), "info"
+
+
+def _is_outgoing_port(launch: Launch) -> bool:
+    """Return whether `--port` belongs to a service that the server connects to, such as a database."""
+    if any(text.partition("=")[0] in _LOGIN_OPTIONS for text in launch.argument_texts):
+        return True
+    if any(host.text not in _BIND_ADDRESSES for host in iterate_option_values(launch, lambda name: name == "--host")):
+        return True
+    return any(port.text in _SERVICE_PORTS for port in iterate_option_values(launch, lambda name: name == "--port"))
 
 
 def _iterate_variable_evidence(server: Server, launch: Launch) -> Iterator[Evidence]:

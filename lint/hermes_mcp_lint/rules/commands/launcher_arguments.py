@@ -1,34 +1,34 @@
 """Arguments with which a launcher starts no server."""
 
 from copy import replace
+from typing import NamedTuple
 
+from hermes_mcp_lint.core.message import Text
 from hermes_mcp_lint.deployment import Deployment
-from hermes_mcp_lint.hermes.launchers import Argument, Launch
-from hermes_mcp_lint.hermes.screening import get_program_name
-from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.rules.commands.arguments import (
+from hermes_mcp_lint.hermes.launchers import (
+    JAVASCRIPT_SUFFIXES,
     NPM_LAUNCHERS,
     PYPI_LAUNCHERS,
+    Argument,
+    Launch,
+    Launcher,
+    OptionRole,
     get_argument_path,
-    get_checkable_launch,
-    is_literal_argument,
 )
+from hermes_mcp_lint.hermes.launchers.usage import get_usage
+from hermes_mcp_lint.hermes.screening import get_program_name
+from hermes_mcp_lint.hermes.server import Server
+from hermes_mcp_lint.rules.commands.arguments import get_checkable_launch, is_literal_argument
 from hermes_mcp_lint.rules.patches import InsertItems, RemoveValue, SetValue, SuggestedFix, suggest_unsafe_fix
-from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Illustration, Problem, Problems, Rule
 
 _START_FAILURE = "the server fails to start"
-_REPEATED_PROGRAMS = frozenset("uv uvx pipx npm node python python3 docker podman".split())
-_REQUIRED_SUBCOMMANDS = {"npm": "exec", "uv": "tool run", "pipx": "run", "docker": "run", "podman": "run"}
-_NON_SERVING_SUBCOMMANDS = {
-    "npm": ("install", "i"),
-    "pnpm": ("install", "add"),
-    "pip": ("install",),
-    "pipx": ("install",),
-    "uv": ("add", "sync", "pip", "tool install"),
-    "docker": ("pull", "build", "compose up"),
-    "podman": ("pull", "build", "compose up"),
-    "docker-compose": ("up",),
-}
+
+
+class _TargetDefect(NamedTuple):
+    cause: Text
+    help: str
+    replacement: str | None = None
 
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
@@ -43,9 +43,7 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
         or _check_target(server, launch)
     )
     if problem:
-        if deployment.is_example and not server.arguments:
-            problem = replace(problem, severity="info")
-        yield problem
+        yield problem if server.arguments else replace(problem, expected_in=Illustration.EXAMPLE)
 
 
 def _suggest_removal(server: Server, index: int, text: str) -> tuple[SuggestedFix, ...]:
@@ -56,7 +54,7 @@ def _suggest_removal(server: Server, index: int, text: str) -> tuple[SuggestedFi
 
 def _check_repeated_command(server: Server) -> Problem | None:
     program = get_program_name(server.effective_config["command"])
-    if program not in _REPEATED_PROGRAMS or server.arguments[:1] != [program]:
+    if not get_usage(program).rejects_own_name or server.arguments[:1] != [program]:
         return None
     return Problem(
         ("args", 0),
@@ -69,10 +67,10 @@ def _check_repeated_command(server: Server) -> Problem | None:
 
 def _check_yes_option(server: Server, launch: Launch) -> Problem | None:
     for option in launch.options:
-        if option.name in ("-y", "--yes") and option.tool in ("uv", "uvx", "node", "python", "python3"):
+        if option.name in ("-y", "--yes") and not option.is_known and option.tool not in launch.wrappers:
             return Problem(
                 get_argument_path(option.index),
-                cause=f"`{option.name}` is an option of npx, which {option.tool} rejects",
+                cause=t"`{option.name:public}` is an option of npx, which {option.tool:name} rejects",
                 consequence=_START_FAILURE,
                 help="remove it, or use npx for an npm package",
                 fixes=_suggest_removal(server, option.index, option.name),
@@ -86,25 +84,25 @@ def _check_subcommand(server: Server, launch: Launch) -> Problem | None:
         return None
     program = get_program_name(launch.program.text)
     first = launch.server_arguments[0]
-    words = [argument.text for argument in launch.server_arguments]
-    if {first.text, " ".join(words[:2])}.intersection(_NON_SERVING_SUBCOMMANDS.get(program, ())):
+    words = launch.argument_texts
+    if {first.text, " ".join(words[:2])}.intersection(get_usage(program).non_serving_subcommands):
         return Problem(
             get_argument_path(first.index),
-            cause=f"this {program} subcommand does not connect a server to stdin and stdout",
+            cause=t"this {program:public} subcommand does not connect a server to stdin and stdout",
             consequence="the connection fails",
             help="run it once in a terminal, then set `command` to the server's program, or `url` to its address",
         )
-    subcommand = _REQUIRED_SUBCOMMANDS.get(program)
-    if subcommand is None or not _lacks_subcommand(words):
+    subcommand = get_usage(program).run_subcommand
+    if not subcommand or not _lacks_subcommand(words):
         return None
     fixes: tuple[SuggestedFix, ...] = ()
     if is_literal_argument(server, first.index, first.text):
         fixes = (suggest_unsafe_fix("Add the subcommand", InsertItems(("args", first.index), subcommand.split())),)
     return Problem(
         get_argument_path(first.index),
-        cause=f"{program} requires a subcommand before this argument",
+        cause=t"{program:public} requires a subcommand before this argument",
         consequence=_START_FAILURE,
-        help=f"insert `{subcommand}` before it",
+        help=t"insert `{subcommand:public}` before it",
         fixes=fixes,
     )
 
@@ -122,7 +120,7 @@ def _check_missing_target(server: Server, launch: Launch) -> Problem | None:
     if launch.launcher is None or launch.target or launch.is_opaque:
         return None
     if launch.script and launch.script.index < len(server.arguments) - 1:
-        return None  # `shell-syntax` reports the arguments after a script.
+        return None  # The target follows the script, as in `sh -c npx PACKAGE`.
     if any(option.name in ("--run", "--rootfs") for option in launch.options):
         return None
     operand = "package"
@@ -132,9 +130,9 @@ def _check_missing_target(server: Server, launch: Launch) -> Problem | None:
         operand = "program or script"
     return Problem(
         ("args",) if server.arguments else ("command",),
-        cause=f"{launch.launcher} receives no {operand} to run",
+        cause=t"{launch.launcher:public} receives no {operand:public} to run",
         consequence="no server starts",
-        help=f"add the {operand} to `args`, after the options",
+        help=t"add the {operand:public} to `args`, after the options",
     )
 
 
@@ -153,31 +151,43 @@ def _check_target(server: Server, launch: Launch) -> Problem | None:
     return Problem(path, cause=cause, consequence=_START_FAILURE, help=help_text, fixes=fixes)
 
 
-def _find_package_defect(launch: Launch, target: Argument) -> tuple[str, str, str | None] | None:
-    """Return the cause, the help and any replacement for a `target` that is no valid package or image."""
+def _find_package_defect(launch: Launch, target: Argument) -> _TargetDefect | None:
+    """Return the defect of a `target` that is no valid package or image."""
     text = target.text
     name, separator, value = text.partition("=")
     if separator and name.isupper() and name.isidentifier() and not value.startswith("="):
-        return f"{launch.launcher} reads this assignment as the name to run", "move the variable to `env`", None
+        return _TargetDefect(
+            t"{launch.launcher:public} reads this assignment as the name to run", "move the variable to `env`"
+        )
+    if launch.get_options(OptionRole.PACKAGE):
+        return None  # `target` names an executable of the package.
     if launch.launcher in NPM_LAUNCHERS and launch.package and "==" in text and ":" not in text:
-        return "`==` is not valid in an npm package specifier", "write `name@version`", text.replace("==", "@")
+        return _TargetDefect(
+            "`==` is not valid in an npm package specifier", "write `name@version`", text.replace("==", "@")
+        )
     if launch.launcher in PYPI_LAUNCHERS and text.startswith("@"):
-        return f"{launch.launcher} cannot install a scoped npm package", "set `command` to npx and add `-y`", None
-    if launch.launcher in ("npx", "uvx") and text in ("install", "run") and launch.server_arguments:
-        return f"{launch.launcher} has no subcommands and reads this word as the package", "remove it", None
+        return _TargetDefect(
+            t"{launch.launcher:public} cannot install a scoped npm package", "set `command` to npx and add `-y`"
+        )
+    if launch.launcher in (Launcher.NPX, Launcher.UVX) and text in ("install", "run") and launch.server_arguments:
+        return _TargetDefect(
+            t"{launch.launcher:public} has no subcommands and reads this word as the package", "remove it"
+        )
     return None
 
 
-def _find_script_defect(launch: Launch, target: Argument) -> tuple[str, str, str | None] | None:
-    """Return the cause, the help and any replacement for a `target` that the interpreter cannot run."""
+def _find_script_defect(launch: Launch, target: Argument) -> _TargetDefect | None:
+    """Return the defect of a `target` that the interpreter cannot run."""
     text = target.text
-    if launch.launcher == "python" and any(option.name == "-m" for option in launch.options[-1:]):
+    if launch.launcher is Launcher.PYTHON and any(option.name == "-m" for option in launch.options[-1:]):
         if "/" in text or "\\" in text or text.endswith(".py"):
-            return "`-m` takes a module name, not a file path", "remove `-m`, or write the dotted module name", None
-    elif launch.launcher == "python" and text.endswith((".js", ".mjs", ".ts")):
-        return "Python cannot run a JavaScript or TypeScript file", "set `command` to node", None
-    elif launch.launcher == "node" and text.endswith(".py"):
-        return "Node.js cannot run a Python file", "set `command` to the Python interpreter", None
+            return _TargetDefect(
+                "`-m` takes a module name, not a file path", "remove `-m`, or write the dotted module name"
+            )
+    elif launch.launcher is Launcher.PYTHON and text.endswith((*JAVASCRIPT_SUFFIXES, ".ts")):
+        return _TargetDefect("Python cannot run a JavaScript or TypeScript file", "set `command` to node")
+    elif launch.launcher is Launcher.NODE and text.endswith(".py"):
+        return _TargetDefect("Node.js cannot run a Python file", "set `command` to the Python interpreter")
     return None
 
 

@@ -1,13 +1,20 @@
-"""Options that reach another program than the one they are meant for."""
+"""Options that another program than the intended one receives."""
 
 import re
 from itertools import pairwise
 
 from hermes_mcp_lint.deployment import Deployment
-from hermes_mcp_lint.hermes.launchers import Argument, Launch
+from hermes_mcp_lint.hermes.launchers import (
+    Argument,
+    Launch,
+    Launcher,
+    get_argument_path,
+)
+from hermes_mcp_lint.hermes.launchers.parser import is_bridge_option
+from hermes_mcp_lint.hermes.launchers.usage import get_usage
 from hermes_mcp_lint.hermes.screening import get_program_name
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.rules.commands.arguments import get_argument_path, get_checkable_launch, is_literal_argument
+from hermes_mcp_lint.rules.commands.arguments import get_checkable_launch, is_literal_argument
 from hermes_mcp_lint.rules.patches import (
     InsertItems,
     RemoveValue,
@@ -19,26 +26,6 @@ from hermes_mcp_lint.rules.patches import (
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 _KEYS_BY_FLAG = {"--env": "env", "--connect-timeout": "connect_timeout", "--auth": "auth"}
-_PROGRAMS_WITH_ENV_FLAG = {"docker", "podman", "nerdctl", "kubectl", "flatpak", "apptainer", "singularity", "container"}
-
-# The options that are rarely a server's own, each with a pattern for its value; None for a flag.
-_LAUNCHER_OPTIONS: dict[str, dict[str, str | None]] = {
-    "npx": {"-y": None, "--yes": None},
-    "uvx": {"--from": ".+", "--with": ".+", "--python": ".+", "--refresh": None, "--index-url": ".+"},
-    "uv run": {"--with": ".+", "--python": ".+", "--directory": ".+"},
-    "docker run": {
-        "-i": None,
-        "--rm": None,
-        "--init": None,
-        "-e": r"[A-Z][A-Z\d_]*(=.*)?",
-        "--env": r"[A-Z][A-Z\d_]*(=.*)?",
-        "-v": ".+:/.*",
-        "--volume": ".+:/.*",
-        "--mount": "type=.+",
-        "--network": "host",
-    },
-}
-_NPM_EXEC_OPTIONS = ("--yes", "--package", "--silent", "--quiet", "--registry", "--prefix", "-s", "-q")
 
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
@@ -48,9 +35,9 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
     yield from _check_hermes_flags(server, launch)
     if launch.target is None:
         return
-    if launch.launcher == "npm exec":
+    if launch.launcher is Launcher.NPM_EXEC:
         yield from _check_npm_exec(launch, launch.target)
-    elif launch.launcher in _LAUNCHER_OPTIONS and not launch.is_opaque:
+    elif launch.launcher and not launch.is_opaque:
         yield from _check_launcher_options(server, launch, launch.target)
 
 
@@ -59,9 +46,11 @@ def _check_hermes_flags(server: Server, launch: Launch) -> Problems:
     args = [str(argument) for argument in server.raw.get("args") or ()]
     if _KEYS_BY_FLAG.keys().isdisjoint(args):
         return
-    if _PROGRAMS_WITH_ENV_FLAG.intersection(map(get_program_name, [launch.program.text, *args])):
+    if any(get_usage(get_program_name(word)).has_env_option for word in (launch.program.text, *args)):
         return
     for index, (flag, value) in enumerate(pairwise(args)):
+        if launch.bridge and is_bridge_option(launch.bridge, flag):
+            continue
         name, separator, variable_value = value.partition("=")
         fixes: tuple[SuggestedFix, ...] = ()
         if flag == "--env" and separator and name.isidentifier():
@@ -71,16 +60,19 @@ def _check_hermes_flags(server: Server, launch: Launch) -> Problems:
             continue
         yield Problem(
             ("args", index),
-            cause=f"`{flag}` is an option of `hermes mcp add`, but here the server receives it as an argument",
-            help=f"move it to `{_KEYS_BY_FLAG[flag]}`, unless the server has this option",
+            cause=t"`{flag:public}` is an option of `hermes mcp add`, but here the server receives it as an argument",
+            help=t"move it to `{_KEYS_BY_FLAG[flag]:public}`, unless the server has this option",
             severity="info",
             fixes=fixes,
         )
 
 
 def _check_npm_exec(launch: Launch, target: Argument) -> Problems:
+    """Report the first option after `target` that npm does not define, or that a server is likely to have too."""
+    ambiguous_options = get_usage(Launcher.NPM_EXEC).ambiguous_options
     for option in launch.options:
-        if option.tool == "npm" and option.index > target.index and option.name not in _NPM_EXEC_OPTIONS:
+        is_npm_option = (option.is_known or option.role) and option.name not in ambiguous_options
+        if option.tool == "npm" and option.index > target.index and not is_npm_option:
             yield Problem(
                 get_argument_path(option.index),
                 cause="npm exec also parses the options after the package",
@@ -97,7 +89,7 @@ def _check_launcher_options(server: Server, launch: Launch, target: Argument) ->
     arguments = launch.server_arguments
     if launch.container and arguments and not arguments[0].text.startswith("-"):
         return  # The options belong to a command in the container.
-    options = _LAUNCHER_OPTIONS[str(launch.launcher)]
+    options = get_usage(str(launch.launcher)).distinctive_options
     present_names = {option.name for option in launch.options}
     if "--yes" in present_names:
         present_names.add("-y")
@@ -113,9 +105,9 @@ def _check_launcher_options(server: Server, launch: Launch, target: Argument) ->
         operand = "image" if launch.container else "package or script"
         yield Problem(
             get_argument_path(flag.index),
-            cause=f"`{flag.text}` follows the {operand}",
-            consequence=f"the server receives it instead of {launch.launcher}",
-            help=f"move it before the {operand}, unless the server has this option",
+            cause=t"`{flag.text:public}` follows the {operand:public}",
+            consequence=t"the server receives it instead of {launch.launcher:public}",
+            help=t"move it before the {operand:public}, unless the server has this option",
             severity="warning" if is_certain else "info",
             fixes=_suggest_move(server, words, target, is_certain=is_certain),
         )

@@ -4,11 +4,16 @@ from collections.abc import Iterator
 
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath
-from hermes_mcp_lint.hermes.launchers import Launch
+from hermes_mcp_lint.hermes.launchers import (
+    Launch,
+    Launcher,
+    get_argument_path,
+    has_dot_prefix,
+    is_relative_path,
+)
 from hermes_mcp_lint.hermes.schema import get_server_schema
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.commands.arguments import (
-    get_argument_path,
     get_checkable_launch,
     iterate_option_values,
     list_directory_arguments,
@@ -16,8 +21,6 @@ from hermes_mcp_lint.rules.commands.arguments import (
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_launched_entry
 
-_SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".jar", ".rb", ".php", ".dll")
-_PATH_OPTIONS = ("--directory", "--project", "--project-directory", "--env-file", "--prefix", "--file", "--chdir")
 _SERVER_PATH_OPTION_SUFFIXES = ("-path", "-dir", "-directory", "-file", "--config", "--db")
 _UV_ENVIRONMENT_OPTIONS = ("--directory", "--project", "--with", "--no-project", "--script", "--with-requirements")
 
@@ -28,7 +31,7 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
         return
     if server.raw.get("cwd") is not None:
         cwd = server.effective_config.get("cwd")
-        if isinstance(cwd, str) and _is_relative(cwd):
+        if isinstance(cwd, str) and is_relative_path(cwd):
             yield _build_problem(("cwd",), "write an absolute path")
     elif path := next(_iterate_relative_paths(server, launch), None):
         has_cwd_key = not server.get_ignore_reason("cwd", get_server_schema()["properties"]["cwd"])
@@ -54,50 +57,23 @@ def _build_problem(path: KeyPath, help_text: str) -> Problem:
     )
 
 
-def _is_relative(path: str) -> bool:
-    return bool(path) and not path.startswith(("/", "\\", "~", "$", "%", "<", "{", "-", "@")) and ":" not in path
-
-
-def _has_dot_prefix(text: str) -> bool:
-    """Return whether `text`, or the value of `--option=value`, is explicitly relative."""
-    value = text.partition("=")[2] if text.startswith("-") else text
-    return value in (".", "..") or value.startswith(("./", "../", ".\\", "..\\"))
-
-
 def _iterate_relative_paths(server: Server, launch: Launch) -> Iterator[KeyPath]:
-    program = launch.program
-    if _is_relative(program.text) and "/" in program.text and " " not in program.text:
-        yield get_argument_path(program.index)
-    working_directory = launch.working_directory
-    for option in launch.options:
-        value = option.value
-        if value and (_has_dot_prefix(value.text) or (option.name in _PATH_OPTIONS and _is_relative(value.text))):
-            yield get_argument_path(value.index)
-        if value and value == working_directory:
-            return
-    if not launch.container and not (launch.is_opaque and launch.script):
-        yield from _iterate_server_paths(server, launch)
-
-
-def _iterate_server_paths(server: Server, launch: Launch) -> Iterator[KeyPath]:
-    for argument in filter(None, (launch.target, *launch.server_arguments)):
-        text = argument.text
-        is_package = launch.package is not None and argument.index == launch.package.index
-        is_script = text.endswith(_SCRIPT_SUFFIXES) and _is_relative(text) and " " not in text and not is_package
-        if is_script or _has_dot_prefix(text):
-            yield get_argument_path(argument.index)
+    for argument in launch.relative_paths:
+        yield get_argument_path(argument.index)
+    if launch.working_directory or launch.container or (launch.is_opaque and launch.script):
+        return
     option_values = iterate_option_values(launch, lambda name: name.endswith(_SERVER_PATH_OPTION_SUFFIXES))
     path_arguments = [argument for argument in option_values if "/" in argument.text or "." in argument.text]
     for argument in path_arguments + list_directory_arguments(launch, find_launched_entry(server)):
-        if _is_relative(argument.text):
+        if is_relative_path(argument.text):
             yield get_argument_path(argument.index)
     for name, value in server.get_section("env").items():
-        if isinstance(value, str) and _has_dot_prefix(value):
+        if isinstance(value, str) and has_dot_prefix(value):
             yield ("env", name)
 
 
 def _depends_on_uv_project(server: Server, launch: Launch) -> bool:
-    if launch.launcher != "uv run" or launch.target is None or launch.package or launch.working_directory:
+    if launch.launcher is not Launcher.UV_RUN or launch.target is None or launch.package or launch.working_directory:
         return False
     if any(str(name).startswith(("UV_PROJECT", "UV_WORKING")) for name in server.get_section("env")):
         return False

@@ -3,15 +3,10 @@
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.launchers import Launch
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.rules.commands.arguments import (
-    get_checkable_launch,
-    has_env_file,
-    inherits_entry_environment,
-    list_argument_texts,
-)
+from hermes_mcp_lint.rules.commands.arguments import get_checkable_launch
 from hermes_mcp_lint.rules.credentials import find_synonym, list_secret_sources
 from hermes_mcp_lint.rules.patches import RenameKey, SetValue, suggest_manual_fix
-from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Illustration, Problem, Problems, Rule
 from hermes_mcp_lint.secrets.patterns import is_credential_name
 from hermes_mcp_lint.tool_lists.catalog import PackageEntry, RequiredVariable
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_launched_entry
@@ -26,18 +21,18 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
         return
     defined_names = {name for name, value in server.get_pairs("env").items() if value != ""}
     defined_names.update(variable.name for variable in launch.variables)
-    yield from _check_optional_credentials(server, deployment, entry)
+    yield from _check_optional_credentials(server, entry)
     for variable in entry.required_variables:
-        if variable.is_satisfied(defined_names, list_argument_texts(launch)):
+        if variable.is_satisfied(defined_names, launch.argument_texts):
             continue
         if deployment.host.runs_hermes and variable.name in deployment.host.variables:
-            continue  # The rules of `rules.environment` report a variable that is set but not passed on.
-        yield _build_problem(server, deployment, entry, variable)
+            continue  # The variable is not missing: it is set for Hermes, but not forwarded.
+        yield _build_problem(server, entry, variable)
 
 
 def _has_hidden_inputs(server: Server, deployment: Deployment, launch: Launch) -> bool:
     """Return whether the server may receive variables that the entry does not show, or is known to start."""
-    if launch.is_opaque or not inherits_entry_environment(launch) or has_env_file(launch):
+    if launch.is_opaque or not launch.inherits_entry_environment or launch.has_env_file:
         return True
     if launch.container and launch.container.inherits_environment:
         return True
@@ -46,7 +41,7 @@ def _has_hidden_inputs(server: Server, deployment: Deployment, launch: Launch) -
     return bool(list_secret_sources(deployment, server.version)) or deployment.get_tool_list(server) is not None
 
 
-def _check_optional_credentials(server: Server, deployment: Deployment, entry: PackageEntry) -> Problems:
+def _check_optional_credentials(server: Server, entry: PackageEntry) -> Problems:
     """Report a key of `env` that is another spelling of a credential variable, if the entry sets none of those."""
     credentials = entry.optional_credentials
     keys = [key for key in server.get_section("env") if isinstance(key, str) and key.isidentifier()]
@@ -56,11 +51,12 @@ def _check_optional_credentials(server: Server, deployment: Deployment, entry: P
         if (key := find_synonym(name, keys)) and key not in str(server.raw.get("args")):
             yield Problem(
                 ("env", key),
-                cause=f"{entry.name} reads `{name}`, not `{key}` (recorded on {credentials.source.date})",
+                cause=t"{entry.name:public} reads `{name:public}`, not `{key:name}` (recorded on {credentials.source.date:public})",
                 consequence="the server runs without the credential",
-                help=f"rename `{key}` to `{name}`",
-                severity="info" if deployment.is_example else "warning",
-                fixes=(suggest_manual_fix(f"Rename it to `{name}`", RenameKey(("env", key), name)),),
+                help=t"rename `{key:name}` to `{name:public}`",
+                severity="warning",
+                expected_in=Illustration.EXAMPLE,
+                fixes=(suggest_manual_fix(t"Rename it to `{name:public}`", RenameKey(("env", key), name)),),
                 on_key=True,
             )
             return
@@ -76,23 +72,24 @@ def _find_misnamed_key(server: Server, entry: PackageEntry, name: str) -> str | 
     return None
 
 
-def _build_problem(server: Server, deployment: Deployment, entry: PackageEntry, variable: RequiredVariable) -> Problem:
+def _build_problem(server: Server, entry: PackageEntry, variable: RequiredVariable) -> Problem:
     name = variable.name
     misnamed_key = _find_misnamed_key(server, entry, name)
     is_partly_configured = not (entry.variable_names - {name}).isdisjoint(server.get_section("env"))
     has_evidence = variable.prevents_startup or is_partly_configured or misnamed_key is not None
-    help_text = f"add `{name}` to `env`, with its value in the .env beside the config"
-    fix = suggest_manual_fix(f"Add `{name}` to `env`", SetValue(("env", name), f"${{{name}}}"))
+    help_text = t"add `{name:public}` to `env`, with its value in the .env beside the config"
+    fix = suggest_manual_fix(t"Add `{name:public}` to `env`", SetValue(("env", name), f"${{{name}}}"))
     path = ("env",) if "env" in server.raw else ("command",)
     if misnamed_key and name not in server.get_section("env"):
-        help_text = f"rename `{misnamed_key}` to `{name}`, or add `{name}` to `env`"
-        fix = suggest_manual_fix(f"Rename it to `{name}`", RenameKey(("env", misnamed_key), name))
+        help_text = t"rename `{misnamed_key:name}` to `{name:public}`, or add `{name:public}` to `env`"
+        fix = suggest_manual_fix(t"Rename it to `{name:public}`", RenameKey(("env", misnamed_key), name))
     return Problem(
         path,
-        cause=f"{entry.name} requires `{name}` (recorded on {variable.source.date}), but `env` does not set it",
+        cause=t"{entry.name:public} requires `{name:public}` (recorded on {variable.source.date:public}), but `env` does not set it",
         consequence="the server exits at start-up" if variable.prevents_startup else "tool calls may fail",
         help=help_text,
-        severity="warning" if has_evidence and not deployment.is_example else "info",
+        severity="warning" if has_evidence else "info",
+        expected_in=Illustration.EXAMPLE,
         fixes=(fix,),
         on_key=path == ("env",),
     )

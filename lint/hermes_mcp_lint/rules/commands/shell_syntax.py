@@ -3,7 +3,9 @@
 import re
 
 from hermes_mcp_lint.deployment import Deployment
-from hermes_mcp_lint.hermes.launchers import Launch
+from hermes_mcp_lint.hermes.launchers import (
+    Launch,
+)
 from hermes_mcp_lint.hermes.screening import SHELLS, get_program_name
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.rules.commands.arguments import get_checkable_launch

@@ -12,7 +12,7 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
     yield Problem(
         ("command",),
         cause=server.security_match.reason,
-        consequence=f"{subject} this entry as malicious",
+        consequence=t"{subject:public} this entry as malicious",
         help="if you did not add the entry, remove it and rotate this machine's secrets; "
         "otherwise, move the script to a separate file",
         severity="error" if server.is_dropped else "warning",

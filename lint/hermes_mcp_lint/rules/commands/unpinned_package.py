@@ -1,10 +1,10 @@
 """Packages and images without an exact version."""
 
 from hermes_mcp_lint.deployment import Deployment
-from hermes_mcp_lint.hermes.launchers import PackageSource
+from hermes_mcp_lint.hermes.launchers import PackageSource, get_argument_path
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import is_unresolved
-from hermes_mcp_lint.rules.commands.arguments import get_argument_path, get_checkable_launch
+from hermes_mcp_lint.rules.commands.arguments import get_checkable_launch
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 
 _PIN_SYNTAX = {"npm": "`name@1.2.3`", "pypi": "`name==1.2.3`", "image": "`name:1.2.3` or `name@sha256:DIGEST`"}
@@ -23,9 +23,9 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
         is_url = package.source is PackageSource.URL
         yield Problem(
             get_argument_path(package.index),
-            cause=f"this {'image' if package.ecosystem == 'image' else 'package'} has no exact version",
+            cause=t"this {'image' if package.ecosystem == 'image' else 'package':public} has no exact version",
             consequence="each download may run different code",
-            help="pin it to a full commit hash" if is_url else f"pin it, as in {_PIN_SYNTAX[package.ecosystem]}",
+            help="pin it to a full commit hash" if is_url else t"pin it, as in {_PIN_SYNTAX[package.ecosystem]:public}",
             severity="warning",
         )
 

@@ -3,7 +3,9 @@
 import re
 from itertools import pairwise, takewhile
 
-from hermes_mcp_lint.hermes.launchers import is_launcher_or_wrapper
+from hermes_mcp_lint.hermes.launchers import (
+    is_launcher_or_wrapper,
+)
 from hermes_mcp_lint.hermes.screening import get_program_name
 
 _WINDOWS_PATH = r"(?:^|=)(?:[A-Za-z]:[\\/]|\\\\)|\\\w"
@@ -14,7 +16,6 @@ _MAX_PATH_WORDS = 8
 
 
 def is_launcher(command: str) -> bool:
-
     name = get_program_name(command)
     return name == "deno" or is_launcher_or_wrapper(name)
 

@@ -1,8 +1,9 @@
 """A well-known package that is requested from the other registry."""
 
 from hermes_mcp_lint.deployment import Deployment
+from hermes_mcp_lint.hermes.launchers import get_argument_path
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.rules.commands.arguments import get_argument_path, get_checkable_launch
+from hermes_mcp_lint.rules.commands.arguments import get_checkable_launch
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_entry_in_other_registry
 
@@ -21,9 +22,9 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
     registry, launcher = ("PyPI", "uvx") if entry.ecosystem == "pypi" else ("npm", "npx -y")
     yield Problem(
         get_argument_path(package.index),
-        cause=f"the well-known server of this name is published on {registry}",
-        consequence=f"{launch.launcher} finds no package or an unrelated one",
-        help=f"run it as {launcher} {entry.name}",
+        cause=t"the well-known server of this name is published on {registry:public}",
+        consequence=t"{launch.launcher:public} finds no package or an unrelated one",
+        help=t"run it as {launcher:public} {entry.name:public}",
         # An unscoped name may exist in both registries.
         severity="warning" if is_reference_name else "info",
     )
