@@ -124,24 +124,19 @@ def fetch_pypi_notice(name: str) -> str | None:
     return f"PyPI: {INACTIVE_CLASSIFIER}" if is_inactive else None
 
 
-def merge_notice(entry: JsonObject, notice: str | None) -> None:
-    """Set or clear the registry's `notice` in `entry`. A deprecation from another source is kept."""
+def refresh_deprecation(probe: Probe) -> None:
+    """Record the registry's notice, unless another source is cited. A mirror may omit notices, so none is removed."""
+    notice = fetch_npm_notice(probe.name) if probe.ecosystem == "npm" else fetch_pypi_notice(probe.name)
+    entry = json.loads(probe.catalog_path.read_text())
     previous = entry.get("deprecation", {})
+    print(f"  {notice or 'no deprecation notice'}")
     if previous and previous["source"]["kind"] != "registry":
         return
     if notice:
         source = {"kind": "registry", "reference": notice, "date": datetime.date.today().isoformat()}
-        entry["deprecation"] = previous | {"source": source}
-    else:
-        entry.pop("deprecation", None)
-
-
-def refresh_deprecation(probe: Probe) -> None:
-    notice = fetch_npm_notice(probe.name) if probe.ecosystem == "npm" else fetch_pypi_notice(probe.name)
-    print(f"  {notice or 'no deprecation notice'}")
-    entry = json.loads(probe.catalog_path.read_text())
-    merge_notice(entry, notice)
-    write_json(probe.catalog_path, entry)
+        write_json(probe.catalog_path, entry | {"deprecation": previous | {"source": source}})
+    elif previous:
+        print("  the catalog records a notice: remove it manually if it was withdrawn")
 
 
 async def reject_request(_context: object, _parameters: object) -> types.ErrorData:

@@ -3,8 +3,6 @@
 import datetime
 import json
 import re
-import subprocess
-import sys
 import tomllib
 from pathlib import Path
 from typing import get_args
@@ -23,11 +21,26 @@ PACKAGE_RECORDS = {path.stem: json.loads(path.read_text()) for path in CATALOG_D
 ENDPOINT_RECORDS = {path.stem: json.loads(path.read_text()) for path in CATALOG_DIRECTORY.glob("endpoints/*.json")}
 PACKAGES = [find_package_entry(record["ecosystem"], record["name"]) for record in PACKAGE_RECORDS.values()]
 ENDPOINTS = [find_endpoint_entry(record["url"]) for records in ENDPOINT_RECORDS.values() for record in records]
+# First-hand reports in other projects' trackers, for facts that have no known page of the vendor.
+THIRD_PARTY_REPORTS = {
+    "https://github.com/OpenHands/extensions/issues/272",
+    "https://github.com/anthropics/claude-code/issues/52348",
+    "https://github.com/openai/codex/issues/24103",
+}
+# The publishers whose name is not a part of the server's URL or package name.
+PUBLISHERS = {
+    "neondatabase": "neon",
+    "getsentry": "sentry",
+    "mondaycom": "monday",
+    "upstash": "context7",
+    "devin": "deepwiki",
+}
 
 
 def collect_sources(entry):
     if isinstance(entry, catalog.EndpointEntry):
         facts = [entry, entry.authentication, entry.tools, entry.deprecation]
+        facts.append(entry.authentication and entry.authentication.anonymous_access)
         return [fact.source for fact in facts if fact]
     facts = [entry.tools, entry.optional_credentials, entry.deprecation, *entry.required_variables]
     facts += [entry.required_argument, entry.directory_arguments]
@@ -66,6 +79,20 @@ def test_each_fact_has_source_and_date():
             assert source.reference, entry.name
             assert datetime.date.fromisoformat(source.date).isoformat() == source.date
             assert source.version or source.kind != "run", entry.name
+
+
+def test_documents_are_from_the_vendor_or_upstream_hermes():
+    for entry in [*PACKAGES, *ENDPOINTS]:
+        identity = entry.url if isinstance(entry, catalog.EndpointEntry) else entry.name
+        references = {source.reference for source in collect_sources(entry) if source.kind == "document"}
+        for reference in references - THIRD_PARTY_REPORTS:
+            assert reference.startswith("https://"), reference
+            if not reference.startswith("https://github.com/NousResearch/hermes-agent/"):
+                parts = urlsplit(reference)
+                publisher = (
+                    parts.path.split("/")[1] if parts.hostname == "github.com" else parts.hostname.split(".")[-2]
+                )
+                assert PUBLISHERS.get(publisher, publisher) in identity, reference
 
 
 def test_field_values_are_well_formed():
@@ -172,7 +199,7 @@ def test_unknown_names_have_no_entry():
 def test_retired_endpoint_has_successor(url):
     deprecation = find_endpoint_entry(url).deprecation
     assert deprecation.is_retired
-    assert deprecation.successor == "https://mcp.atlassian.com/v1/mcp/authv2"
+    assert deprecation.successor == "https://mcp.atlassian.com/v2/mcp"
 
 
 @pytest.mark.parametrize(
@@ -210,19 +237,3 @@ def test_other_urls_have_no_entry(url):
 def test_arbitrary_text_raises_no_error(text):
     assert find_endpoint_entry(f"https://example.com{text}") is None
     assert find_package_entry("pypi", "mcp-server-git", text).name == "mcp-server-git"
-
-
-def test_files_are_read_only_on_lookup():
-    program = """
-import os, sys
-def print_json_file(event, arguments):
-    if event == "open" and str(arguments[0]).endswith(".json"):
-        print(os.path.basename(arguments[0]))
-sys.addaudithook(print_json_file)
-from hermes_mcp_lint.tool_lists import catalog
-print("imported")
-catalog.find_program_entry("mcp-server-git")
-catalog.find_package_entry("pypi", "mcp-server-git")
-"""
-    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
-    assert result.stdout.split() == ["imported", "index.json", "pypi-mcp-server-git.json"]

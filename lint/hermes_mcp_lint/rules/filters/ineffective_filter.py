@@ -2,6 +2,7 @@
 
 import re
 
+from hermes_mcp_lint.core.message import format_key_path
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes import changes, naming
 from hermes_mcp_lint.hermes.filters import ToolNameIndex, is_glob
@@ -167,9 +168,7 @@ def _describe_utility(server: Server, entry: StringValue, *, is_certain: bool) -
     cause = t"filters do not apply to the utility tool `{entry.raw:name}`"
     consequence = "it stays enabled" if is_enabled else "it stays disabled"
     if not is_enabled or entry.path[:2] != EXCLUDE_PATH:
-        help_text = (
-            t"`{'.'.join(path):public}` controls it; remove the entry, unless the server has a tool of that name"
-        )
+        help_text = t"{format_key_path(path)} controls it; remove the entry, unless the server has a tool of that name"
         return Problem(entry.path, cause=cause, consequence=consequence, help=help_text, severity="info")
     return Problem(
         entry.path,

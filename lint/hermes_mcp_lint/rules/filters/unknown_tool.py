@@ -106,9 +106,7 @@ def _check_cost_name(server: Server, name: object, tool_list: ToolList | None) -
         path,
         cause=t"`{text:name}` in `tool_costs` is not the name of one of the server's tools",
         consequence="no call is counted against `spend_limit` for it",
-        help=t"write `{native_name:name}`"
-        if native_name
-        else "use exact tool names; `tool_costs` does not support globs",
+        help=t"write `{native_name:name}`" if native_name else _EXACT_NAME_HELP,
         severity="warning",
         fixes=(suggest_unsafe_fix(t"Write `{native_name:name}`", RenameKey(path, native_name)),) if native_name else (),
         on_key=True,
