@@ -27,16 +27,16 @@ with atheris.instrument_imports(include=["hermes_mcp_lint"]):
             __import__(module.name)
 
 from hermes_mcp_lint import CannotCheck, Settings
+from hermes_mcp_lint.check.change_reports import compare_with_version
 from hermes_mcp_lint.check.config_file import ConfigFile
+from hermes_mcp_lint.check.fix_diff import render_masked_diff
+from hermes_mcp_lint.check.fix_loop import apply_fixes
 from hermes_mcp_lint.check.loader import LoadOptions, load_file
+from hermes_mcp_lint.check.tool_reports import build_tool_report, list_loaded_names
 from hermes_mcp_lint.document.source import Source
-from hermes_mcp_lint.fix.diff import render_masked_diff
-from hermes_mcp_lint.fix.loop import apply_fixes
 from hermes_mcp_lint.hermes.launchers import COMMAND_INDEX, parse_launch
 from hermes_mcp_lint.hermes.schema import get_server_schema
 from hermes_mcp_lint.hermes.versions import parse_target
-from hermes_mcp_lint.report.change_reports import compare_with_version
-from hermes_mcp_lint.report.tool_reports import build_tool_report, list_loaded_names
 from hermes_mcp_lint.rules import get_rules
 from hermes_mcp_lint.settings.settings_file import read_settings
 from hermes_mcp_lint.tool_lists import catalog
@@ -159,7 +159,7 @@ def check_snapshot(content: bytes) -> None:
 
 def check_settings(content: bytes) -> None:
     write_file("hermes-mcp-lint.toml", content)
-    if settings := read_settings("hermes-mcp-lint.toml", get_rules):
+    if settings := read_settings("hermes-mcp-lint.toml"):
         check_deployment(settings)
 
 

@@ -14,9 +14,9 @@ import trustme
 from cryptography.hazmat.primitives import serialization
 
 from hermes_mcp_lint import Settings, lint_text
+from hermes_mcp_lint.check.fix_loop import apply_fixes
 from hermes_mcp_lint.check.loader import LoadOptions, load_file
 from hermes_mcp_lint.document.source import Source
-from hermes_mcp_lint.fix.loop import apply_fixes
 
 TESTS = Path(__file__).resolve().parent
 ROOT = TESTS.parent

@@ -3,9 +3,9 @@
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property, partial
-from types import MappingProxyType
-from typing import Any, Final, NoReturn, Self
+from typing import Any
 
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.document.document import Document
@@ -29,6 +29,8 @@ from hermes_mcp_lint.tool_lists.identity import compute_identity
 from hermes_mcp_lint.tool_lists.snapshot import is_outdated_by_change, matches_server
 from hermes_mcp_lint.tool_lists.tool_list import ConnectionResult, ToolList
 
+MAX_PLATFORMS = 200
+"""Bounds the cost of comparing each platform's list with every server."""
 _FILE_NAME_WORDS = ("example", "sample", "template", "redacted", "sanitized", "sanitised", ".dist")
 _DIRECTORY_WORDS = frozenset(["example", "examples", "sample", "samples"])
 
@@ -97,69 +99,34 @@ def _get_package_name(server: Server) -> str | None:
     return package.name if package and package.ecosystem != "image" else None
 
 
-MAX_PLATFORMS = 200
-"""Bounds the cost of comparing each platform's list with every server."""
-_EMPTY_MAPPING: Mapping[str, Any] = MappingProxyType({})
-
-
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Deployment:
-    """An immutable set of loaded inputs, so cached results stay valid. `copy.replace` derives another context.
+    """An immutable set of loaded inputs, so cached results stay valid. `copy.replace` derives another.
 
     - `path`: where the config is saved; None for text without a path.
     - `is_partial`: the config is an overlay, or one of several files that are merged before Hermes reads them.
     - `selected_servers`: the names given with `--server`; empty selects all.
     - `has_inline_ignores`: False if ignore comments are disabled.
-    - `previous`: the contexts at the `--since` revision; empty for a new file, None without a comparison.
+    - `previous`: the deployments at the `--since` revision; empty for a new file, None without a comparison.
     - `earlier_target`: the target at that revision, if the change alters it.
     - `without_new_overlay`: this config with the overlay of that revision, if the change declares another.
     - `policy_deployments`: this config as loaded by each enclosing settings file whose target or side files differ.
     """
 
-    def __init__(  # noqa: PLR0913
-        self,
-        *,
-        inputs: DeploymentInputs,
-        settings: Settings,
-        target: Target,
-        host: Host,
-        path: str | None,
-        is_partial: bool = False,
-        selected_servers: tuple[str, ...] = (),
-        has_inline_ignores: bool = True,
-        snapshot: Mapping[str, ToolList] = _EMPTY_MAPPING,
-        connection_results: Mapping[str, ConnectionResult] = _EMPTY_MAPPING,
-        previous: tuple[Deployment, ...] | None = None,
-        earlier_target: Target | None = None,
-        without_new_overlay: Deployment | None = None,
-        policy_deployments: tuple[Deployment, ...] = (),
-    ) -> None:
-        self.inputs: Final = inputs
-        self.settings: Final = settings
-        self.target: Final = target
-        self.host: Final = host
-        self.path: Final = path
-        self.is_partial: Final = is_partial
-        self.selected_servers: Final = selected_servers
-        self.has_inline_ignores: Final = has_inline_ignores
-        self.snapshot: Final = MappingProxyType(dict(snapshot))
-        self.connection_results: Final = MappingProxyType(dict(connection_results))
-        self.previous: Final = previous
-        self.earlier_target: Final = earlier_target
-        self.without_new_overlay: Final = without_new_overlay
-        self.policy_deployments: Final = policy_deployments
-        self._field_names: Final = tuple(vars(self))
-
-    def __setattr__(self, name: str, value: object) -> None:
-        if "_field_names" in vars(self):
-            self.__delattr__(name)
-        super().__setattr__(name, value)
-
-    def __delattr__(self, name: str) -> NoReturn:
-        raise AttributeError(f"Cannot modify {name}: RuleContext is immutable")
-
-    def __replace__(self, **changes: Any) -> Self:
-        fields = {name: getattr(self, name) for name in self._field_names}
-        return type(self)(**fields | changes)
+    inputs: DeploymentInputs
+    settings: Settings
+    target: Target
+    host: Host
+    path: str | None
+    is_partial: bool = False
+    selected_servers: tuple[str, ...] = ()
+    has_inline_ignores: bool = True
+    snapshot: Mapping[str, ToolList] = field(default_factory=dict)
+    connection_results: Mapping[str, ConnectionResult] = field(default_factory=dict)
+    previous: tuple[Deployment, ...] | None = None
+    earlier_target: Target | None = None
+    without_new_overlay: Deployment | None = None
+    policy_deployments: tuple[Deployment, ...] = ()
 
     @property
     def document(self) -> Document:
@@ -304,7 +271,6 @@ class Deployment:
     @cached_property
     def _previous_entries(self) -> dict[str, tuple[Deployment, ServerEntry]]:
         """The entries of `previous` by their earlier name and, if they were renamed, by their current name."""
-
         version = self.target.track_newest()
         entries, old_servers = {}, {}
         for deployment in self.previous or ():

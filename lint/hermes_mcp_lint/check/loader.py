@@ -16,12 +16,12 @@ from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.nodes import Scalar
 from hermes_mcp_lint.document.source import Source
 from hermes_mcp_lint.git.history import Baseline, get_baseline
-from hermes_mcp_lint.git.revision_tree import RevisionTree
 from hermes_mcp_lint.hermes.versions import Target, infer_target, parse_target
 from hermes_mcp_lint.host.environment import Host
 from hermes_mcp_lint.host.file_tree import FileTree, RepositoryBoundary
 from hermes_mcp_lint.host.home import get_config_path, get_managed_directory, is_same_file
 from hermes_mcp_lint.host.install import detect_installed_target
+from hermes_mcp_lint.host.revision_tree import RevisionTree
 from hermes_mcp_lint.rules import get_rules
 from hermes_mcp_lint.rules.rule import Requirement
 from hermes_mcp_lint.settings.options import Settings
@@ -47,6 +47,8 @@ class LoadOptions(NamedTuple):
     """Load no config from a file that is not recognized as Hermes's."""
     servers: tuple[str, ...] = ()
     inline_ignores: bool = True
+    mask: bool = True
+    """False prints secrets as they are."""
     connect: bool = False
     on_progress: Callable[[int, int], None] | None = None
     """Receives the finished and the total server count while connecting."""
@@ -89,7 +91,6 @@ def resolve_managed_directory(settings: Settings) -> str | None:
 
 
 def _select_history_rules(settings: Settings) -> Settings:
-
     other_names = [name for name, rule in get_rules().items() if rule.requires is not Requirement.HISTORY]
     return settings._replace(ignore=(*settings.ignore, *other_names))
 
@@ -111,7 +112,6 @@ def _load_deployment(
 
     def build_deployment(document: Document, deployment_settings: Settings) -> Deployment:
         host = _create_host(document, deployment_settings, path, tree)
-        host.get_variable("HERMES_SAFE_MODE")  # The first lookup reads the `.env` files, so that `tree` records them.
         is_overlay = _is_overlay(path, host)
         divergent_settings = deployment_settings.list_divergent_settings(name)
         return Deployment(
@@ -135,6 +135,7 @@ def _load_deployment(
         errors=tuple(dict.fromkeys(errors)),
         snapshot_content=saved.content,
         tree=tree,
+        mask=options.mask,
     )
 
 
@@ -162,9 +163,8 @@ def _is_overlay(path: str | None, host: Host) -> bool:
 def _select_target(document: Document, settings: Settings, host: Host) -> Target:
     if settings.hermes_version is not None:
         return parse_target(settings.hermes_version, "from --hermes-version or the settings")
-    if host.home and not host.is_off:
-        if installed_target := detect_installed_target(host.home):
-            return installed_target
+    if host.home and not host.is_off and (installed_target := detect_installed_target(host.home, host)):
+        return installed_target
     config_version = document.root.get("_config_version") if document.root else None
     return infer_target(config_version.value if isinstance(config_version, Scalar) else None)
 
@@ -195,7 +195,6 @@ def _ignore_progress(_finished_count: int, _total_count: int) -> None:
 
 def _add_history(file: ConfigFile, revision: str, options: LoadOptions) -> ConfigFile:
     """Load the whole deployment at `revision`, and pair each of its configs with the current one."""
-
     history = options.history
     if history.error:
         raise CannotCheck(history.error)
@@ -213,7 +212,7 @@ def _add_history(file: ConfigFile, revision: str, options: LoadOptions) -> Confi
 
 
 def _attach_previous(deployment: Deployment, previous: tuple[Deployment, ...], earlier: Settings) -> Deployment:
-    """Return `deployment` with its `previous` configs, and with what the change of the settings adds to the comparison."""
+    """Return `deployment` with its `previous` configs, and with what a change of the settings adds to them."""
     previous = tuple(
         old if old.target == deployment.target else replace(old, target=deployment.target) for old in previous
     )
@@ -242,7 +241,6 @@ def _load_revision(file: ConfigFile, revision: str, earlier: Settings, options: 
 
     The `earlier` settings decide what is loaded. The current ones select the rules and the target of both sides.
     """
-
     if file.path is None:
         raise CannotCheck("cannot be compared with --since unless --stdin-filename names it")
     baseline = get_baseline(file.path, revision)

@@ -13,9 +13,9 @@ from hermes_mcp_lint.rules.patches import (
 )
 
 
-def is_fix_overridden(fix: SuggestedFix, base_path: KeyPath, overlay: Document) -> bool:
-    """Return whether `fix`, whose paths are relative to `base_path`, has no effect or bypasses `overlay`."""
-    return any(_is_patch_overridden(patch.prefix_paths(base_path), overlay) for patch in fix.patches)
+def is_fix_overridden(fix: SuggestedFix, overlay: Document) -> bool:
+    """Return whether `fix` has no effect or bypasses `overlay`."""
+    return any(_is_patch_overridden(patch, overlay) for patch in fix.patches)
 
 
 def _is_patch_overridden(patch: Patch, overlay: Document) -> bool:

@@ -1,17 +1,16 @@
 """Runs the rules on each class of target versions."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterator, Sized
+from collections import Counter
+from collections.abc import Callable, Iterator
 from copy import replace
 from functools import partial
 
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.message import build_message
-from hermes_mcp_lint.core.text import format_code
 from hermes_mcp_lint.deployment import Deployment
-from hermes_mcp_lint.document.nodes import KeyPath
-from hermes_mcp_lint.engine.merging import RuleProblem, UnmaskedFinding, merge_versions
+from hermes_mcp_lint.engine.merging import RuleProblem, UnmaskedFinding, Variant, merge_versions
+from hermes_mcp_lint.engine.overlap import drop_same_range, drop_superseded
 from hermes_mcp_lint.engine.overrides import is_fix_overridden
 from hermes_mcp_lint.engine.selection import apply_settings, get_selected_rules
 from hermes_mcp_lint.engine.suppression import apply_ignore_comments
@@ -24,7 +23,6 @@ from hermes_mcp_lint.rules.illustrations import is_snippet, lists_alternative_tr
 from hermes_mcp_lint.rules.rule import Illustration, Problem, Rule
 
 MAX_FINDINGS = 50_000
-POLICY_RULE = "policy-violation"
 
 
 def run_rules(deployment: Deployment) -> list[UnmaskedFinding]:
@@ -33,39 +31,48 @@ def run_rules(deployment: Deployment) -> list[UnmaskedFinding]:
     selected_rules = get_selected_rules(deployment.settings, applicable_rules)
     # A default rule runs even when it is not selected, so that it still supersedes less specific rules.
     rules = [rule for rule in applicable_rules if rule.is_default or rule.name in selected_rules]
-    findings: list[UnmaskedFinding] = []
+    variants = drop_superseded(_collect_variants(deployment, rules), rules)
+    findings = merge_versions(deployment, variants)
     for rule in rules:
-        if rule.name == POLICY_RULE:
+        if rule.runs_per_policy:
             findings += _check_policies(deployment, rule)
-        elif rule.check_file:
-            findings += _run_file_rule(deployment, rule)
-    server_rules = [rule for rule in rules if rule.check_server]
-    for entry in deployment.checked_entries:
-        if deployment.document.root is None and not is_server_like(entry.node):
-            continue  # This entry of the overlay may extend one in the config, which cannot be parsed.
-        results = deployment.target.evaluate_versions(partial(_check_server, deployment, server_rules, entry))
-        findings += merge_versions(deployment, results, entry=entry)
-        _enforce_finding_limit(findings)
-    findings = _drop_syntax_error_effects(findings)
+    _enforce_finding_limit(len(findings))
+    findings = drop_same_range(findings, rules)
     for document in deployment.list_documents():
         if deployment.has_inline_ignores and "hermes-mcp-lint:" in document.text:
             findings = apply_ignore_comments(deployment, document, findings, selected_rules)
     return apply_settings(deployment, findings, applicable_rules)
 
 
-def _run_file_rule(deployment: Deployment, rule: Rule) -> Iterator[UnmaskedFinding]:
-    return merge_versions(
-        deployment, deployment.target.evaluate_versions(partial(_check_file, deployment, rule)), entry=None
-    )
+def _collect_variants(deployment: Deployment, rules: list[Rule]) -> list[Variant]:
+    checks = [partial(_check_file, deployment, rule) for rule in rules if rule.check_file and not rule.runs_per_policy]
+    server_rules = [rule for rule in rules if rule.check_server]
+    for entry in deployment.checked_entries:
+        # Any other entry of the overlay may extend one in the config, which cannot be parsed.
+        if deployment.document.root is not None or is_server_like(entry.node):
+            checks.append(partial(_check_server, deployment, server_rules, entry))
+    variants: list[Variant] = []
+    finding_count = 0
+    for check in checks:
+        results = _evaluate_check(deployment, check)
+        variants += results
+        # One finding has a variant for each class of versions, so count the class with the most.
+        finding_count += max(Counter(version_set for version_set, _ in results).values()) if results else 0
+        _enforce_finding_limit(finding_count)
+    return variants
+
+
+def _evaluate_check(deployment: Deployment, check: Callable[[VersionTracker], list[RuleProblem]]) -> list[Variant]:
+    return [(version_set, item) for version_set, items in deployment.target.evaluate_versions(check) for item in items]
 
 
 def _check_policies(deployment: Deployment, rule: Rule) -> list[UnmaskedFinding]:
-
     findings = []
-    for index, policy_deployment in iterate_policy_deployments(deployment):
+    for index, policy_deployment in _iterate_policy_deployments(deployment):
         directory = os.path.relpath(policy_deployment.settings.folder)
-        origin = f"; this policy is in the directory {format_code(directory)}" if index else ""
-        for finding in _run_file_rule(policy_deployment, rule):
+        origin = t"; this policy is in the directory `{directory:name}`" if index else ""
+        variants = _evaluate_check(policy_deployment, partial(_check_file, policy_deployment, rule))
+        for finding in merge_versions(policy_deployment, variants):
             findings.append(finding._replace(help=build_message(finding.help, origin), settings_index=index))
     return findings
 
@@ -74,8 +81,8 @@ def _check_file(deployment: Deployment, rule: Rule, version: VersionTracker) -> 
     assert rule.check_file
     problems = []
     for problem in rule.check_file(deployment, version):
-        problems.append(_locate_problem(deployment, version, rule, problem, base_path=()))
-        _enforce_finding_limit(problems)
+        problems.append(_locate_problem(deployment, version, rule, problem))
+        _enforce_finding_limit(len(problems))
     return problems
 
 
@@ -84,43 +91,21 @@ def _check_server(
 ) -> list[RuleProblem]:
     """Run `rules` on the server that `entry` defines on `version`."""
     server = deployment.build_server(entry, version)
-    problems: list[RuleProblem] = []
     if server is None:
-        return problems
-    results = []
+        return []
+    problems: list[RuleProblem] = []
     for rule in rules:
         assert rule.check_server
         for problem in rule.check_server(server, deployment):
-            results.append((rule, problem))
-            _enforce_finding_limit(results)
-    is_overview = bool(results) and lists_alternative_transports(server, deployment)
-    for rule, problem in _drop_superseded(results, rules):
-        if is_overview and not rule.even_if_disabled:
-            problem = replace(problem, severity="info", fixes=())
-        located = _locate_problem(deployment, version, rule, problem, base_path=entry.path)
-        if not _is_implicit_plugin_value(deployment, located):
-            problems.append(_apply_server_state(located, rule, server))
-    return problems
-
-
-def _drop_superseded(results: list[tuple[Rule, Problem]], rules: list[Rule]) -> Iterator[tuple[Rule, Problem]]:
-    """Yield the `results` that no problem at the same key path supersedes. Info supersedes only info."""
-    reporters_by_path: dict[KeyPath, set[tuple[Rule, bool]]] = defaultdict(set)
-    for rule, problem in results:
-        reporters_by_path[problem.path].add((rule, problem.severity == "info"))
-    for rule, problem in results:
-        if not any(
-            other is not rule
-            and (not is_info or problem.severity == "info")
-            and _supersedes_rule(other, rule.name, rules)
-            for other, is_info in reporters_by_path[problem.path]
-        ):
-            yield rule, problem
-
-
-def _supersedes_rule(rule: Rule, name: str, rules: list[Rule]) -> bool:
-    superseded_rules = (other for other in rules if other.name in rule.supersedes)
-    return name in rule.supersedes or any(_supersedes_rule(other, name, rules) for other in superseded_rules)
+            item = _locate_problem(deployment, version, rule, problem.prefix_paths(entry.path))
+            if not _is_implicit_plugin_value(deployment, item):
+                problems.append(item)
+                _enforce_finding_limit(len(problems))
+    is_overview = bool(problems) and lists_alternative_transports(server, deployment)
+    return [
+        item._replace(problem=_apply_server_state(item, server, is_overview=is_overview), entry=entry)
+        for item in problems
+    ]
 
 
 def _is_expected(problem: Problem, deployment: Deployment) -> bool:
@@ -135,54 +120,38 @@ def _is_implicit_plugin_value(deployment: Deployment, item: RuleProblem) -> bool
     return is_in_plugin and item.document.find_node(item.key_path) is None
 
 
-def _apply_server_state(item: RuleProblem, rule: Rule, server: Server) -> RuleProblem:
-    if not (server.enabled or rule.even_if_disabled):
-        return item._replace(severity="info")
+def _apply_server_state(item: RuleProblem, server: Server, *, is_overview: bool) -> Problem:
+    """`is_overview`: the entry lists the keys of both transports as documentation."""
+    problem = item.problem
+    if (is_overview or not server.enabled) and not item.rule.even_if_disabled:
+        return replace(problem, severity="info", fixes=() if is_overview else problem.fixes)
     if not (server.is_mapping or server.version.resolve_change(changes.BAD_ENTRY_SKIPPED)):
-        return item._replace(affects_all_servers=True)
-    return item
+        return replace(problem, affects_all_servers=True)
+    return problem
 
 
-def _locate_problem(
-    deployment: Deployment, version: VersionTracker, rule: Rule, problem: Problem, *, base_path: KeyPath
-) -> RuleProblem:
-    key_path = base_path + problem.path
+def _locate_problem(deployment: Deployment, version: VersionTracker, rule: Rule, problem: Problem) -> RuleProblem:
+    """Find the file of `problem`, whose paths are absolute, and adjust its fixes and severity."""
     if problem.document or problem.span:
-        document = problem.document or deployment.document
+        document, key_path = problem.document or deployment.document, problem.path
     else:
-        document, key_path = deployment.locate_value(key_path, version)
+        document, key_path = deployment.locate_value(problem.path, version)
     # Fixes edit only the file that is being checked.
     fixes = problem.fixes if document is deployment.document else ()
     if fixes and (overlay := deployment.inputs.overlay) and deployment.get_edited_config(version).is_overlay_applied:
-        fixes = tuple(fix for fix in fixes if not is_fix_overridden(fix, base_path, overlay))
-    return RuleProblem(
-        rule=rule.name,
-        problem=problem,
-        severity="info" if _is_expected(problem, deployment) else problem.severity,
-        document=document,
-        key_path=key_path,
-        fixes=fixes,
-        affects_all_servers=problem.affects_all_servers,
-    )
+        fixes = tuple(fix for fix in fixes if not is_fix_overridden(fix, overlay))
+    severity = "info" if _is_expected(problem, deployment) else problem.severity
+    adjusted = replace(problem, severity=severity, fixes=fixes)
+    return RuleProblem(rule, adjusted, document, key_path, is_declared_info=problem.severity == "info")
 
 
-def _drop_syntax_error_effects(findings: list[UnmaskedFinding]) -> list[UnmaskedFinding]:
-    """Drop other rules' findings on a range that `invalid-yaml` reports."""
-    invalid_ranges = {(finding.document, finding.span) for finding in findings if finding.rule == "invalid-yaml"}
-    return [
-        finding
-        for finding in findings
-        if finding.rule == "invalid-yaml" or (finding.document, finding.span) not in invalid_ranges
-    ]
-
-
-def _enforce_finding_limit(findings: Sized) -> None:
-    if len(findings) > MAX_FINDINGS:
+def _enforce_finding_limit(finding_count: int) -> None:
+    if finding_count > MAX_FINDINGS:
         raise CannotCheck(f"has too many findings: the limit is {MAX_FINDINGS:,}")
 
 
-def iterate_policy_deployments(deployment: Deployment) -> Iterator[tuple[int, Deployment]]:
-    """Yield a context for each policy, with the index of its settings in `Settings.list_sources()`.
+def _iterate_policy_deployments(deployment: Deployment) -> Iterator[tuple[int, Deployment]]:
+    """Yield a deployment for each policy, with the index of its settings in `Settings.list_sources()`.
 
     An enclosing policy is also checked on the config as its own settings load it, so that a nested
     `hermes-version`, `managed-dir`, `host` or `partial-configs` hides no violation.

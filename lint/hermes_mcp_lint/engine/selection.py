@@ -1,5 +1,7 @@
 """Applies the settings and `--server` to the findings."""
 
+from collections import defaultdict
+
 from hermes_mcp_lint.core.findings import SEVERITY_RANKS
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.document import Document
@@ -41,13 +43,11 @@ def apply_settings(deployment: Deployment, findings: list[UnmaskedFinding], rule
         if SEVERITY_RANKS[settings.fail_level] <= SEVERITY_RANKS[severity] < SEVERITY_RANKS[fail_level]:
             severity = fail_level
         enabled_findings.append(finding._replace(severity=severity))
-    distinct_findings: dict[object, UnmaskedFinding] = {}
+    groups = defaultdict(list)
     for finding in sorted(enabled_findings, key=_get_severity_order):
-        distinct_findings.setdefault(
-            (finding.document.source.name, finding.span, finding.rule, finding.message), finding
-        )
+        groups[finding.document.source.name, finding.span, finding.rule, finding.message].append(finding)
     return sorted(
-        distinct_findings.values(),
+        (first._replace(duplicates=tuple(others)) for first, *others in groups.values()),
         key=lambda finding: (finding.document is not deployment.document, finding.document.source.name, finding.span),
     )
 

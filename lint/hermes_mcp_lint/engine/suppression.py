@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hermes_mcp_lint.core.text import format_suggestion
+from hermes_mcp_lint.core.message import Text, build_message, format_suggestion
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.nodes import KeyPath, Mapping, Node, Scalar, Sequence, walk_nodes
@@ -16,7 +16,6 @@ from hermes_mcp_lint.rules import get_rules
 from hermes_mcp_lint.rules.patches import ReplaceText, SuggestedFix, suggest_unsafe_fix
 
 _DIRECTIVE = re.compile(r"#\s*hermes-mcp-lint:\s*(?:ignore\s*\[([^\]#]*)\]|\S*)")
-_WIDENING_RULES = ("access-widened", "allowlist-removed")
 _EXPIRED_HELP = (
     "an ignore comment covers only the change that adds it: revert this change, or write a new reason after the comment"
 )
@@ -70,8 +69,9 @@ def apply_ignore_comments(
 def _find_expired_directives(
     deployment: Deployment, document: Document, directives: list[_Directive]
 ) -> set[_Directive]:
-    """Return the directives for widenings that the `--since` revision already had, with the same reason."""
-    directives = [directive for directive in directives if directive.rule in _WIDENING_RULES]
+    """Return the expiring directives that the `--since` revision already had, with the same reason."""
+    expiring_rules = {rule.name for rule in get_rules().values() if rule.ignore_expires}
+    directives = [directive for directive in directives if directive.rule in expiring_rules]
     if not (directives and deployment.previous):
         return set()
     paths = _map_line_paths(document)
@@ -163,16 +163,17 @@ def _report_unused(deployment: Deployment, directive: _Directive, selected_rules
     document = deployment.document
     rule = get_rules().get(directive.rule)
     fixes: tuple[SuggestedFix, ...] = ()
+    message: Text
     if not directive.rule:
         message = "this comment names no rule, so it ignores nothing"
-        help_text = f"write `{format_ignore_comment('rule')}`"
+        help_text = "write `# hermes-mcp-lint: ignore[rule]`"
     elif rule is None:
-        message = f"there is no rule `{directive.rule}`{format_suggestion(directive.rule, get_rules())}"
+        message = t"there is no rule `{directive.rule:name}`{format_suggestion(directive.rule, get_rules())}"
         help_text = "`hermes-mcp-lint explain` lists the rules"
     elif rule.requires or rule.name not in selected_rules or document.root is None or deployment.is_partial:
         return None  # The finding may occur in a run with other inputs.
     else:
-        message = f"there is no `{rule.name}` finding here to ignore"
+        message = t"there is no `{rule.name:public}` finding here to ignore"
         help_text = "remove it from the comment"
         if directive.is_whole_comment:
             patch = ReplaceText(*_get_removal_span(document, directive.span), "")
@@ -180,9 +181,9 @@ def _report_unused(deployment: Deployment, directive: _Directive, selected_rules
     return UnmaskedFinding(
         document,
         directive.span,
-        rule="unused-ignore",
+        rule=next(item.name for item in get_rules().values() if item.reports_unused_ignores),
         severity="warning",
-        message=message,
+        message=build_message(message),
         help=help_text,
         suggested_fixes=fixes,
     )

@@ -11,7 +11,8 @@ from typing import Any
 
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath
-from hermes_mcp_lint.fix.value_changes import ValueChange, apply_changes
+from hermes_mcp_lint.engine.resolved_fix import ValueChange
+from hermes_mcp_lint.fix.value_changes import apply_changes
 from hermes_mcp_lint.hermes.defects import coerce_mapping, parse_number
 from hermes_mcp_lint.hermes.schema import Schema, get_server_schema, get_supported_keys
 from hermes_mcp_lint.hermes.server import Server, parse_bool_like

@@ -17,8 +17,9 @@ from hermes_mcp_lint.access.model import Access
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.document import build_document
 from hermes_mcp_lint.document.nodes import KeyPath
+from hermes_mcp_lint.engine.resolved_fix import ValueChange
 from hermes_mcp_lint.fix.fail_open import FailOpenDetector, may_start_server
-from hermes_mcp_lint.fix.value_changes import ValueChange, apply_changes
+from hermes_mcp_lint.fix.value_changes import apply_changes
 from hermes_mcp_lint.hermes.deployment import DeploymentInputs, resolve_deployment
 from hermes_mcp_lint.hermes.server_entries import SECTION
 from hermes_mcp_lint.hermes.variables import is_unresolved

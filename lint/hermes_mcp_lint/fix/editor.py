@@ -4,12 +4,13 @@ import json
 import re
 from bisect import bisect_left
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.nodes import Collection, Mapping, Node, Pair, Scalar, Sequence, walk_nodes
 from hermes_mcp_lint.document.scalars import resolve_scalar
 from hermes_mcp_lint.document.source import Span
+from hermes_mcp_lint.engine.resolved_fix import Edit
 
 _MAX_INDENT = 1000
 """Longer line prefixes are not read, which keeps many edits on one line linear."""
@@ -20,12 +21,6 @@ _BLOCK_HEADER_COMMENT = r"(?:[&!]\S*+\s++)*+[|>][-+\d]*+[ \t]++(#[^\r\n]*)"
 
 class UnfixableError(Exception):
     """The patch cannot be applied as a local edit that leaves the rest of the document unchanged."""
-
-
-class Edit(NamedTuple):
-    start: int
-    end: int
-    text: str
 
 
 def apply_edits(text: str, edits: list[Edit]) -> str:

@@ -3,18 +3,13 @@
 from functools import cached_property
 from typing import Any
 
+from hermes_mcp_lint.core.findings import SEVERITY_RANKS
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.server_entries import SECTION
 from hermes_mcp_lint.rules import list_applicable_rules
 from hermes_mcp_lint.rules.keys.unknown_key import PROTECTION_KEYS
 from hermes_mcp_lint.rules.rule import Problem, Rule
-
-_FAIL_OPEN_RULES = frozenset(
-    ["allowlist-removed", "ambiguous-include", "include-exclude-conflict", "insecure-ssl-verify", "insecure-url"]
-)
-"""Rules whose warnings and errors fail open at any key path."""
-_UNRELATED_RULES = frozenset(["inline-secret", "unfiltered-server", "unpinned-package"])
 
 
 def may_start_server(old: Server, new: Server) -> bool:
@@ -63,17 +58,17 @@ class FailOpenDetector:
 
     def _check_server(self, server: Server | None) -> bool:
         return server is not None and any(
-            _is_fail_open(server, rule.name, problem)
+            _is_fail_open(server, rule, problem)
             for rule in self._rules
-            if rule.check_server and rule.name not in _UNRELATED_RULES
+            if rule.check_server and rule.is_default
             for problem in rule.check_server(server, self._deployment)
         )
 
 
-def _is_fail_open(server: Server, rule_name: str, problem: Problem) -> bool:
+def _is_fail_open(server: Server, rule: Rule, problem: Problem) -> bool:
     if problem.severity == "info":
         return False
-    if rule_name in _FAIL_OPEN_RULES or (rule_name == "unknown-key" and problem.severity == "error"):
+    if rule.fails_open_from and SEVERITY_RANKS[problem.severity] >= SEVERITY_RANKS[rule.fails_open_from]:
         return True
     if problem.path in server.defects_by_path:  # this value stops the server
         return False

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from functools import cached_property
-from typing import NamedTuple, assert_never
+from typing import assert_never
 
 from hermes_mcp_lint.document.document import Document, DuplicateKey, NodeLocation
 from hermes_mcp_lint.document.nodes import Collection, KeyPath, Mapping, Pair, Scalar, Sequence
+from hermes_mcp_lint.engine.resolved_fix import Action, Edit, ResolvedFix, ValueChange
 from hermes_mcp_lint.fix.editor import (
-    Edit,
     Editor,
     ListWriter,
     UnfixableError,
@@ -15,7 +15,6 @@ from hermes_mcp_lint.fix.editor import (
     find_pair_index,
     is_block_list,
 )
-from hermes_mcp_lint.fix.value_changes import Action, ValueChange
 from hermes_mcp_lint.hermes.server_entries import parse_list_entry
 from hermes_mcp_lint.rules.patches import (
     ConvertServerList,
@@ -36,14 +35,6 @@ from hermes_mcp_lint.rules.patches import (
 )
 
 _INDENT_WIDTH = 2
-
-
-class ResolvedFix(NamedTuple):
-    suggestion: SuggestedFix
-    edits: list[Edit]
-    changes: list[ValueChange]
-    is_safe: bool = False
-    """Set by the engine if the fix widens no access on any target version."""
 
 
 type _ResolvedPatch = tuple[list[Edit], list[ValueChange]]
@@ -103,7 +94,7 @@ class FixResolver:
     def _find_unshared(self, path: KeyPath) -> NodeLocation:
         """Return the location of `path`, provided that no alias shares its source text."""
         location = self._document.find_node(path)
-        if location is None or location.is_borrowed or (location.key and location.key.value != path[-1]):
+        if location is None or location.is_shared or (location.key and location.key.value != path[-1]):
             raise UnfixableError
         return location
 

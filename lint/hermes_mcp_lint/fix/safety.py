@@ -1,29 +1,32 @@
 """Resolves the suggested fixes of findings, and classifies each as safe or unsafe."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.engine.merging import UnmaskedFinding
+from hermes_mcp_lint.engine.resolved_fix import ResolvedFix, ValueChange
 from hermes_mcp_lint.fix.breakage import may_break_server
 from hermes_mcp_lint.fix.change_checker import ChangeChecker, get_entry_path
-from hermes_mcp_lint.fix.resolver import FixResolver, ResolvedFix
-from hermes_mcp_lint.fix.value_changes import ValueChange
+from hermes_mcp_lint.fix.resolver import FixResolver
 from hermes_mcp_lint.rules.patches import Disposition
-
-
-def resolve_fixes(deployment: Deployment, findings: list[UnmaskedFinding]) -> list[UnmaskedFinding]:
-    """Return `findings` with `fixes` set. A suggested fix that has no lossless edit is dropped."""
-    resolver = FixResolver(deployment.document)
-    resolved = [
-        finding._replace(fixes=tuple(filter(None, map(resolver.resolve_fix, finding.suggested_fixes))))
-        for finding in findings
-    ]
-    return classify_fixes(deployment, resolved)
-
 
 _MAX_INDIVIDUAL_CHECKS = 8
 """Above this count, fixes that need the same comparison are checked as one batch, which keeps the cost linear."""
+
+
+def resolve_fixes(deployment: Deployment, findings: list[UnmaskedFinding]) -> list[UnmaskedFinding]:
+    """Return `findings` with `fixes` set and classified."""
+    return classify_fixes(deployment, resolve_edits(deployment, findings))
+
+
+def resolve_edits(deployment: Deployment, findings: list[UnmaskedFinding]) -> list[UnmaskedFinding]:
+    """Return `findings` with `fixes` set, all as unsafe. A suggested fix that has no lossless edit is dropped."""
+    resolver = FixResolver(deployment.document)
+    return [
+        finding._replace(fixes=tuple(filter(None, map(resolver.resolve_fix, finding.suggested_fixes))))
+        for finding in findings
+    ]
 
 
 def classify_fixes(deployment: Deployment, findings: list[UnmaskedFinding]) -> list[UnmaskedFinding]:
@@ -51,10 +54,19 @@ def classify_fixes(deployment: Deployment, findings: list[UnmaskedFinding]) -> l
     ]
 
 
-def is_safe_change(deployment: Deployment, changes: list[ValueChange]) -> bool:
-    """Return whether `changes`, applied together to the config of `deployment`, are safe."""
+def is_safe_combination(deployment: Deployment, fixes: list[ResolvedFix], all_fixes: list[ResolvedFix]) -> bool:
+    """Return whether `fixes`, a subset of the safe `all_fixes`, are also safe when they are applied together.
+
+    The classification already holds for an entry that only one of `all_fixes` changes.
+    """
+    if len(all_fixes) == 1:
+        return True
+    fix_counts = Counter(path for fix in all_fixes for path in set(map(get_entry_path, fix.changes)))
+    changes = _list_changes(fixes)
     checker = ChangeChecker(deployment)
-    if not _is_safe_for_entries(deployment, checker, changes):
+    if not _is_safe_for_entries(
+        deployment, checker, [item for item in changes if fix_counts[get_entry_path(item)] > 1]
+    ):
         return False
     return not checker.affects_selection(changes) or checker.is_safe_for_platforms(changes)
 

@@ -2,22 +2,9 @@
 
 from collections.abc import Iterable
 from copy import deepcopy
-from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any
 
-from hermes_mcp_lint.document.nodes import KeyPath
-
-
-class Action(StrEnum):
-    SET = "set"
-    DELETE = "delete"
-    INSERT = "insert"
-
-
-class ValueChange(NamedTuple):
-    action: Action
-    path: KeyPath
-    value: Any = None
+from hermes_mcp_lint.engine.resolved_fix import Action, ValueChange
 
 
 def apply_changes(data: Any, changes: Iterable[ValueChange]) -> Any:

@@ -38,7 +38,7 @@ def list_applicable_rules(deployment: Deployment | None) -> list[Rule]:
         from hermes_mcp_lint.rules import connection
 
         rules += connection.RULES
-    if deployment is None or deployment.host.runs_hermes or deployment.host.dotenv:
+    if deployment is None or deployment.host.runs_hermes or deployment.host.dotenv or deployment.host.server_files:
         from hermes_mcp_lint.rules import environment
 
         rules += environment.RULES
@@ -50,5 +50,6 @@ def list_applicable_rules(deployment: Deployment | None) -> list[Rule]:
         from hermes_mcp_lint.rules import side_files
 
         rules += side_files.RULES
-    rules = [rule for rule in rules if not (deployment and rule.requires) or rule.requires.is_met_by(deployment)]
+    if deployment:
+        rules = [rule for rule in rules if rule.requires is None or rule.requires.is_met_by(deployment)]
     return sorted(rules, key=attrgetter("name"))

@@ -3,7 +3,7 @@
 Paths are relative to the server entry in a server rule, and to the document root in a file rule.
 """
 
-from copy import copy
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
@@ -11,66 +11,57 @@ from hermes_mcp_lint.core.message import Text
 from hermes_mcp_lint.document.nodes import KeyPath
 
 
+@dataclass(frozen=True)
 class _PathPatch:
-    def __init__(self, path: KeyPath) -> None:
-        self.path = path
+    path: KeyPath
 
     def prefix_paths(self, base: KeyPath) -> Self:
         """Return a copy whose paths are prefixed with `base`."""
-        patch = copy(self)
-        patch.path = base + self.path
-        return patch
+        return replace(self, path=base + self.path)
 
 
+@dataclass(frozen=True)
 class _TransferPatch(_PathPatch):
-    def __init__(self, path: KeyPath, destination: KeyPath) -> None:
-        super().__init__(path)
-        self.destination = destination
+    destination: KeyPath
 
     def prefix_paths(self, base: KeyPath) -> Self:
-        patch = super().prefix_paths(base)
-        patch.destination = base + self.destination
-        return patch
+        return replace(self, path=base + self.path, destination=base + self.destination)
 
 
+@dataclass(frozen=True)
 class SetValue(_PathPatch):
     """Replace the value at `path`, or add it together with any missing parent mappings."""
 
-    def __init__(self, path: KeyPath, value: Any) -> None:
-        super().__init__(path)
-        self.value = value
+    value: Any
 
 
+@dataclass(frozen=True)
 class SetList(_PathPatch):
     """Make the value at `path` a list of `items` in the file's own style, and rename its key to `new_key` if given.
 
     Items that an existing block list already holds keep their order.
     """
 
-    def __init__(self, path: KeyPath, items: list[str], *, new_key: str | None = None) -> None:
-        super().__init__(path)
-        self.items = items
-        self.new_key = new_key
+    items: list[str]
+    new_key: str | None = field(default=None, kw_only=True)
 
 
+@dataclass(frozen=True)
 class InsertItems(_PathPatch):
     """Insert `items` into a list, at the index that ends `path`."""
 
-    def __init__(self, path: KeyPath, items: list[Any]) -> None:
-        super().__init__(path)
-        self.items = items
+    items: list[Any]
 
 
 class RemoveValue(_PathPatch):
     """Remove the mapping pair or list item at `path`."""
 
 
+@dataclass(frozen=True)
 class RenameKey(_PathPatch):
     """Replace the last key of `path` with `key`."""
 
-    def __init__(self, path: KeyPath, key: str) -> None:
-        super().__init__(path)
-        self.key = key
+    key: str
 
 
 class MoveValue(_TransferPatch):
@@ -92,20 +83,18 @@ class Occurrence(StrEnum):
     REPEATS = "repeats"  # each trailing occurrence whose value equals that of its predecessor
 
 
+@dataclass(frozen=True)
 class RemoveDuplicate(_PathPatch):
     """Remove `occurrence` of the duplicate key at `path`."""
 
-    def __init__(self, path: KeyPath, occurrence: Occurrence) -> None:
-        super().__init__(path)
-        self.occurrence = occurrence
+    occurrence: Occurrence
 
 
+@dataclass(frozen=True)
 class UnwrapValue(_PathPatch):
     """Replace a single-pair mapping with its value at `path`, and rename the mapping's key to `key` if given."""
 
-    def __init__(self, path: KeyPath, key: str | None = None) -> None:
-        super().__init__(path)
-        self.key = key
+    key: str | None = None
 
 
 class ConvertServerList(_PathPatch):

@@ -1,7 +1,7 @@
 """The types that a rule is written with."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from hermes_mcp_lint.document.nodes import KeyPath, Node
 from hermes_mcp_lint.document.source import Span
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.versions import VersionTracker
+from hermes_mcp_lint.rules.extent import Extent
 from hermes_mcp_lint.rules.patches import SuggestedFix
 
 
@@ -37,6 +38,7 @@ class Problem:
     - `document`: the file of `path` or `span`. By default, the file that decides `path`, or the config for `span`.
     - `expected_in`: in such a config the defect is normal, so the engine reports it as info.
     - `affects_all_servers`: the problem is also reported when `--server` selects another server.
+    - `extent`: what `--new-only` compares instead of the location and `subjects`.
     """
 
     path: KeyPath
@@ -52,6 +54,7 @@ class Problem:
     related: tuple[tuple[KeyPath | Span, Text], ...] = ()
     expected_in: Illustration | None = None
     affects_all_servers: bool = False
+    extent: Extent | None = None
 
     @property
     def message(self) -> Message:
@@ -61,6 +64,12 @@ class Problem:
     def subjects(self) -> frozenset[str]:
         """The names and values that the problem is about. `--new-only` compares them."""
         return self.message.subjects
+
+    def prefix_paths(self, base: KeyPath) -> Problem:
+        """Return a copy in which every key path is prefixed with `base`."""
+        related = [(path if isinstance(path, Span) else base + path, label) for path, label in self.related]
+        fixes = [fix.prefix_paths(base) for fix in self.fixes]
+        return replace(self, path=base + self.path, related=tuple(related), fixes=tuple(fixes))
 
 
 type Problems = Iterator[Problem]
@@ -106,7 +115,19 @@ class Rule(NamedTuple):
     """The engine runs the rule only if the deployment has this input."""
     supersedes: tuple[str, ...] = ()
     """The rules that would report an effect of this rule's problem at the same key path. The relation is transitive."""
+    supersedes_all: bool = False
+    """Every other rule's finding on the same range is an effect of this rule's, and is dropped."""
     is_default: bool = True
+    keeps_severity: bool = False
+    """An error that holds on only some target versions stays an error, where other rules' become warnings."""
+    runs_per_policy: bool = False
+    """`check_file` runs once for each settings file that has a policy, with those settings."""
+    fails_open_from: Severity | None = None
+    """From this severity, a problem at any key path means that a restriction is off: no safe fix starts the server."""
+    ignore_expires: bool = False
+    """An ignore comment covers only the change that adds it."""
+    reports_unused_ignores: bool = False
+    """The rule has no check: the engine reports each ignore comment that suppresses nothing under its name."""
     even_if_disabled: bool = False
     """Keep the severity on a disabled server, where other rules' findings become info."""
     security_severity: float | None = None

@@ -4,8 +4,8 @@ import pytest
 
 from helpers import STDIO, build_config, generate_token, lint_config, load_config_file, run_cli, write_file
 from hermes_mcp_lint import Settings
+from hermes_mcp_lint.check.fix_loop import apply_fixes
 from hermes_mcp_lint.fix.editor import apply_edits
-from hermes_mcp_lint.fix.loop import apply_fixes
 from hermes_mcp_lint.tool_lists.identity import compute_identity
 from hermes_mcp_lint.tool_lists.snapshot import serialize_snapshot
 from hermes_mcp_lint.tool_lists.tool_list import Tool, ToolList

@@ -82,6 +82,28 @@ def test_violation_is_new_if_it_has_another_platform(restriction, before, after,
     assert bool(list_new_findings()) == is_new
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "is_new"), [("delete_a*", "delete_*", True), ("delete_*", "delete_a*", False)]
+)
+def test_violation_is_new_if_its_glob_is_wider(before, after, is_new):
+    configs = [build_config(f"{STDIO}tools: {{include: ['{glob}']}}") for glob in (before, after)]
+    commit_and_edit(DENY_DELETE, *configs)
+    assert bool(list_new_findings()) == is_new
+
+
+def test_violation_is_new_if_it_holds_on_another_version():
+    """Only the versions that support globs apply the earlier `exclude`."""
+    commit_and_edit(DENY_DELETE, build_config(STDIO + "tools: {exclude: ['*']}"), build_config(STDIO))
+    options = ("--select", "policy-violation", "--since", "HEAD", "--new-only")
+    assert len(run_cli_json("check", "config.yaml", *options)["findings"]) == 1
+
+
+def test_violation_is_new_if_another_server_shares_its_anchor():
+    before = "mcp_servers:\n  files: &shared\n    url: https://files.example.net/mcp\n"
+    commit_and_edit("allowed-hosts = []", before, before + "  wiki: *shared\n")
+    assert len(list_new_findings()) == 1
+
+
 def test_violation_of_renamed_server_is_not_new():
     commit_and_edit(DENY_DELETE, build_config(STDIO), build_config(STDIO, "renamed"))
     assert list_new_findings() == []
@@ -103,11 +125,14 @@ def test_snapshot_edit_that_hides_a_violation_is_new():
 
 
 @pytest.mark.parametrize(
-    ("before", "after", "is_new"), [("a", "ab", True), ("abcde", "abcdef", True), ("ab", "a", False)]
+    ("before", "after", "is_new"),
+    [("a", "ab", True), ("abcde", "abcdef", True), ("abcde", "abcdf", True), ("ab", "a", False)],
 )
-def test_finding_of_another_rule_is_new_if_it_names_more_servers(before, after, is_new):
+def test_finding_of_another_rule_is_new_if_it_names_another_server(before, after, is_new):
     write_file(json.dumps({"jobs": [{"name": "sync", "enabled_toolsets": ["web"]}]}), "cron/jobs.json")
     lists = "platform_toolsets: {cron: [no_mcp]}\n"
-    configs = [lists + build_servers_config(**dict.fromkeys(names, STDIO)) for names in (before, after)]
+    configs = [
+        lists + build_servers_config(**{name: f"command: {name}-mcp" for name in names}) for names in (before, after)
+    ]
     commit_and_edit("", *configs)
     assert bool(list_new_findings(rule="unrestricted-platform")) == is_new

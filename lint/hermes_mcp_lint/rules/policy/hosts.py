@@ -1,19 +1,20 @@
 """Checks `allowed-hosts`."""
 
 import re
-from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from itertools import pairwise
 
 from hermes_mcp_lint.document.nodes import KeyPath
+from hermes_mcp_lint.hermes.launchers import get_argument_path
 from hermes_mcp_lint.hermes.launchers.model import Argument, Launch, OptionRole, Variable
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.urls import split_url
 from hermes_mcp_lint.hermes.variables import REFERENCE, is_unresolved
-from hermes_mcp_lint.rules.commands.arguments import get_argument_path
+from hermes_mcp_lint.rules.extent import Extent
 from hermes_mcp_lint.rules.policy.commands import check_transparency
 from hermes_mcp_lint.rules.policy.inner_launches import iterate_launches, iterate_mcp_urls, list_words
-from hermes_mcp_lint.rules.policy.violation import Violation, build_unverifiable, format_subject
+from hermes_mcp_lint.rules.policy.problems import build_unverifiable, format_subject
+from hermes_mcp_lint.rules.rule import Problem, Problems
 
 _SETTING = "policy.allowed-hosts"
 _UNAMBIGUOUS_AUTHORITY = r"(?a)(?:[\w.~%!&'()*+,;=:-]*@)?(?:[\w.-]+|\[[0-9A-Fa-f:.]+\])(?::\d*)?"
@@ -25,7 +26,7 @@ _ENGINE_SELECTOR_VARIABLES = ("DOCKER_CONTEXT", "DOCKER_CONFIG", "CONTAINER_CONN
 _LOCAL_ENGINE_SCHEMES = ("unix://", "npipe://", "fd://")
 
 
-def check_hosts(server: Server, patterns: tuple[str, ...]) -> Iterator[Violation]:
+def check_hosts(server: Server, patterns: tuple[str, ...]) -> Problems:
     """Yield a violation for each host of `server` that is unknown or matches none of `patterns`."""
     if "*" in patterns:
         return
@@ -42,7 +43,7 @@ def check_hosts(server: Server, patterns: tuple[str, ...]) -> Iterator[Violation
                 yield from _check_url(server, get_argument_path(url.index), url.text, patterns)
 
 
-def _check_launch(server: Server, launch: Launch, patterns: tuple[str, ...]) -> Iterator[Violation]:
+def _check_launch(server: Server, launch: Launch, patterns: tuple[str, ...]) -> Problems:
     yield from check_transparency(launch, _SETTING)
     if url := launch.bridged_url:
         yield from _check_url(server, get_argument_path(url.index), url.text, patterns)
@@ -63,18 +64,16 @@ def _is_on_host(variable: Variable) -> bool:
     return variable.value is not None and not variable.is_for_container
 
 
-def _check_engine_variable(
-    server: Server, path: KeyPath, name: str, value: str, patterns: tuple[str, ...]
-) -> Iterator[Violation]:
+def _check_engine_variable(server: Server, path: KeyPath, name: str, value: str, patterns: tuple[str, ...]) -> Problems:
     """Check a variable that selects the host on which a container runs."""
     if name.upper() in _ENGINE_URL_VARIABLES and value and not value.startswith(_LOCAL_ENGINE_SCHEMES):
         yield from _check_url(server, path, value if "://" in value else f"tcp://{value}", patterns)
     elif name.upper() in _ENGINE_SELECTOR_VARIABLES and value not in ("", "default"):
-        cause = f"`{name}` can select a container engine on another host"
+        cause = t"`{name:name}` can select a container engine on another host"
         yield build_unverifiable(_SETTING, path, cause=cause, help="remove it, or name the host in `DOCKER_HOST`")
 
 
-def _check_routing_options(launch: Launch) -> Iterator[Violation]:
+def _check_routing_options(launch: Launch) -> Problems:
     for option in launch.options:
         sets_ssh_route = option.name == "-o" and option.value and re.match(_SSH_ROUTING_OPTIONS, option.value.text)
         is_ssh_route = option.tool == "ssh" and (option.name in ("-J", "-F") or sets_ssh_route)
@@ -82,12 +81,12 @@ def _check_routing_options(launch: Launch) -> Iterator[Violation]:
             yield build_unverifiable(
                 _SETTING,
                 get_argument_path(option.index),
-                cause=f"`{option.name}` can connect `{option.tool}` to another host",
+                cause=t"`{option.name:name}` can connect `{option.tool:name}` to another host",
                 help="remove the option",
             )
 
 
-def _check_url(server: Server, path: KeyPath, url: str, patterns: tuple[str, ...]) -> Iterator[Violation]:
+def _check_url(server: Server, path: KeyPath, url: str, patterns: tuple[str, ...]) -> Problems:
     url = _USER_INFO.sub(lambda match: REFERENCE.sub("x", match[0]), url)
     parts = split_url(url)
     if is_unresolved(parts.netloc if parts and parts.netloc else url):
@@ -105,12 +104,11 @@ def _check_url(server: Server, path: KeyPath, url: str, patterns: tuple[str, ...
             help="write it as https://host/path, with an ASCII host name",
         )
     elif not any(_matches_host(parts.hostname, pattern) for pattern in patterns):
-        yield Violation(
-            _SETTING,
+        yield Problem(
             path,
-            cause=f"{format_subject(server, path, 'host', parts.hostname)} is not in `{_SETTING}`",
+            cause=t"{format_subject(server, path, 'host', parts.hostname)} is not in `{_SETTING:public}`",
             help="use an allowed host, or add this one to the policy",
-            subject=parts.hostname,
+            extent=Extent(_SETTING, subject=parts.hostname),
         )
 
 

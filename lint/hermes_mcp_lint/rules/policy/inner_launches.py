@@ -5,8 +5,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from hermes_mcp_lint.hermes.launchers.model import Argument, Launch, OpaqueReason
-from hermes_mcp_lint.hermes.launchers.parser import MAX_NESTING_DEPTH, parse_words
-from hermes_mcp_lint.hermes.launchers.programs import find_bridge_name, is_launcher_or_wrapper
+from hermes_mcp_lint.hermes.launchers.parser import (
+    MAX_NESTING_DEPTH,
+    find_bridge_name,
+    is_launcher_or_wrapper,
+    parse_words,
+)
 from hermes_mcp_lint.hermes.screening import get_program_name
 from hermes_mcp_lint.hermes.urls import split_url
 from hermes_mcp_lint.hermes.variables import is_unresolved

@@ -1,7 +1,8 @@
 """Finds the servers that each `[policy.platforms.NAME]` table applies to, and checks `allowed-servers`."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from copy import replace
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -15,8 +16,12 @@ from hermes_mcp_lint.hermes.deployment import EffectiveConfig
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import is_unresolved
 from hermes_mcp_lint.hermes.versions import VersionTracker
-from hermes_mcp_lint.rules.policy.violation import Violation, build_unverifiable
+from hermes_mcp_lint.rules.extent import Extent
+from hermes_mcp_lint.rules.policy.problems import build_unverifiable, update_extent
+from hermes_mcp_lint.rules.rule import Problem, Problems
 from hermes_mcp_lint.settings.policy import ALL_PLATFORMS, Policy, Restrictions
+
+_NO_LIST_HELP = "a platform without a list gets every server: list allowed servers or `no_mcp` in `platform_toolsets`"
 
 
 class PlatformScope(NamedTuple):
@@ -80,32 +85,42 @@ def _has_unknown_switch(server: Server) -> bool:
     return any(is_unresolved(server.expanded.get(key)) for key in ("enabled", "disabled"))
 
 
-def check_allowed_servers(server_name: str, scope: PlatformScope, config: EffectiveConfig) -> Iterator[Violation]:
-    """Yield a violation if `scope` does not allow `server_name`, a server that is offered on its platform."""
-    patterns = scope.restrictions.allowed_servers
-    if patterns is None or matches_server_name([server_name], patterns):
-        return
+def check_allowed_servers(server_name: str, scopes: list[PlatformScope], config: EffectiveConfig) -> Problems:
+    """Yield a problem for each table and toolset list of `scopes` that offers `server_name` without allowing it."""
+    groups = defaultdict(list)
+    for scope in scopes:
+        patterns = scope.restrictions.allowed_servers
+        if patterns is not None and not matches_server_name([server_name], patterns):
+            location = config.find_toolset_list(scope.platform)
+            groups[scope.restrictions, location, server_name in scope.unknown_servers].append(scope)
+    for (_, location, _), group in groups.items():
+        problem = _report_server(server_name, group[0], location)
+        yield update_extent(problem, platforms=frozenset(scope.platform for scope in group))
+
+
+def _report_server(server_name: str, scope: PlatformScope, location: tuple[Document, KeyPath] | None) -> Problem:
+    """`location` is the toolset list of the platform, if it has one."""
     setting = f"{scope.restrictions.table_name}.allowed-servers"
-    cause = f"`{server_name}` is offered on {format_platforms((scope.platform,))} but is not in `{setting}`"
-    location = config.find_toolset_list(scope.platform)
+    platform = format_platforms((scope.platform,))
+    problem = Problem(
+        (),
+        cause=t"`{server_name:name}` is offered on {platform} but is not in `{setting:name}`",
+        help="make this a list with an allowed, enabled server or `no_mcp`; otherwise it selects every server",
+        extent=Extent(setting),
+    )
     if server_name in scope.unknown_servers:
-        cause = f"an unknown variable decides whether `{server_name}` is offered on `{scope.platform}`"
+        cause = t"an unknown variable decides whether `{server_name:name}` is offered on `{scope.platform:name}`"
         help_text = "write the list and its servers' `enabled` literally, or set the variable and pass --host"
-        yield build_unverifiable(setting, (), cause=cause, help=help_text)._replace(location=location)
+        problem = build_unverifiable(setting, (), cause=cause, help=help_text)
     elif location is None:
-        yield Violation(
-            setting,
-            (),
-            cause=cause,
-            help="a platform without a list gets every server: list allowed servers or `no_mcp` in `platform_toolsets`",
-            on_key=True,
+        help_text = (
+            "a platform without a list gets every server: list allowed servers or `no_mcp` in `platform_toolsets`"
         )
+        problem = replace(problem, help=help_text, on_key=True)
     elif item_path := _find_list_item(*location, server_name):
-        help_text = "remove it from this list; if no server remains, add `no_mcp`"
-        yield Violation(setting, (), cause=cause, help=help_text, location=(location[0], item_path))
-    else:
-        help_text = "make this a list with an allowed, enabled server or `no_mcp`; otherwise it selects every server"
-        yield Violation(setting, (), cause=cause, help=help_text, location=location)
+        problem = replace(problem, help="remove it from this list; if no server remains, add `no_mcp`")
+        location = location[0], item_path
+    return replace(problem, document=location[0], span=location[0].get_span(location[1])) if location else problem
 
 
 def _find_list_item(document: Document, list_path: KeyPath, server_name: str) -> KeyPath | None:

@@ -1,14 +1,14 @@
 """Checks `denied-tools` and `read-only-servers` for one server."""
 
 from collections.abc import Iterator
+from copy import replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
 
 from hermes_mcp_lint.access.compute import compute_admitted_tools
-from hermes_mcp_lint.access.glob_sets import ToolNameSet, Undecided, find_witness, is_witness
-from hermes_mcp_lint.access.tool_gains import guess_witness
-from hermes_mcp_lint.core.text import format_list
+from hermes_mcp_lint.access.glob_sets import ToolNameSet, Undecided, find_example, find_witness, is_witness
+from hermes_mcp_lint.core.message import Text, build_message, format_list
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes import changes
@@ -16,12 +16,14 @@ from hermes_mcp_lint.hermes.filters import is_glob, matches_glob
 from hermes_mcp_lint.hermes.naming import UTILITIES, sanitize_name
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import is_unresolved
+from hermes_mcp_lint.rules.extent import Extent
 from hermes_mcp_lint.rules.filters.filter_lists import EXCLUDE_PATH
 from hermes_mcp_lint.rules.filters.include_fix import suggest_include_fix
 from hermes_mcp_lint.rules.patches import SetList, SuggestedFix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.policy.denied_names import build_denied_set, build_exclude_pattern
 from hermes_mcp_lint.rules.policy.platforms import matches_server_name
-from hermes_mcp_lint.rules.policy.violation import Violation, build_unverifiable
+from hermes_mcp_lint.rules.policy.problems import build_unverifiable, update_extent
+from hermes_mcp_lint.rules.rule import Problem, Problems
 from hermes_mcp_lint.settings.policy import ALL_PLATFORMS, Restrictions
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_catalog_entry
 from hermes_mcp_lint.tool_lists.snapshot import matches_server
@@ -76,14 +78,13 @@ class ToolChecker:
         self._tool_list = deployment.get_tool_list(server)
         self._admitted = compute_admitted_tools(server)
 
-    def iterate_violations(self) -> Iterator[Violation]:
-        for constraint in self._constraints:
-            if self._tool_list:
-                violations = list(self._check_tool_list(constraint, self._tool_list))
-                yield from violations or self._check_snapshot_change(constraint)
-            else:
-                yield from self._check_filter(constraint)
-            yield from self._check_utilities(constraint)
+    def check_constraint(self, constraint: ToolConstraint) -> Problems:
+        if self._tool_list:
+            problems = list(self._check_tool_list(constraint, self._tool_list))
+            yield from problems or self._check_snapshot_change(constraint)
+        else:
+            yield from self._check_filter(constraint)
+        yield from self._check_utilities(constraint)
 
     def _list_forbidden(self, constraint: ToolConstraint, tool_list: ToolList) -> list[str]:
         names = (name for name in tool_list.tools if constraint.forbids_tool(name, tool_list))
@@ -91,7 +92,7 @@ class ToolChecker:
         exposed_names = set(self._server.filter.list_exposed(tool_list.names))
         return [name for name in names if name in exposed_names or self._admitted.contains(name)]
 
-    def _check_tool_list(self, constraint: ToolConstraint, tool_list: ToolList) -> Iterator[Violation]:
+    def _check_tool_list(self, constraint: ToolConstraint, tool_list: ToolList) -> Problems:
         names = self._list_forbidden(constraint, tool_list)
         if not names:
             return
@@ -101,17 +102,16 @@ class ToolChecker:
             yield self._build_unverifiable(constraint, cause)
             return
         verb = "may expose" if any(map(is_unresolved, self._server.filter.entries)) else "exposes"
-        reason = f"which `{constraint.setting}` denies"
+        reason = t"which `{constraint.setting:name}` denies"
         if not constraint.denied_patterns:
-            reason = f"which it does not mark read-only as `{constraint.setting}` requires"
-        yield Violation(
-            constraint.setting,
+            reason = t"which it does not mark read-only as `{constraint.setting:name}` requires"
+        yield Problem(
             path,
-            cause=f"`{self._server.name}` {verb} {format_list(names)}, {reason}",
+            cause=t"`{self._server.name:name}` {verb:public} {format_list(names)}, {reason}",
             help="list only permitted tools in `tools.include`, or disable the server",
             on_key=True,
             fixes=self._suggest_include_fix(constraint, tool_list),
-            tool_sets=(ToolNameSet(names),),
+            extent=Extent(constraint.setting, tool_sets=(ToolNameSet(names),)),
         )
 
     def _suggest_include_fix(self, constraint: ToolConstraint, tool_list: ToolList) -> tuple[SuggestedFix, ...]:
@@ -126,7 +126,7 @@ class ToolChecker:
         fixes = suggest_include_fix(self._server, self._deployment, omitted_names=omitted_names)
         if constraint.covers_all_platforms:
             return fixes
-        return tuple(suggest_unsafe_fix(f"{fix.title} on all platforms", *fix.patches) for fix in fixes)
+        return tuple(suggest_unsafe_fix(t"{build_message(fix.title)} on all platforms", *fix.patches) for fix in fixes)
 
     def _suggest_exclude_fix(self, constraint: ToolConstraint) -> tuple[SuggestedFix, ...]:
         """The fix is unsafe, since `delete?*` also excludes a permitted tool such as `deleted_items`."""
@@ -137,13 +137,13 @@ class ToolChecker:
         replacements = {pattern: build_exclude_pattern(pattern) for pattern in constraint.denied_patterns}
         entries = [replacements.get(entry, entry) for entry in self._server.filter.entries]
         patch = SetList(EXCLUDE_PATH, list(dict.fromkeys([*entries, *replacements.values()])))
-        return (suggest_unsafe_fix(f"Exclude {format_list(list(replacements.values()))}", patch),)
+        return (suggest_unsafe_fix(t"Exclude {format_list(list(replacements.values()))}", patch),)
 
-    def _build_unverifiable(self, constraint: ToolConstraint, cause: str) -> Violation:
-        violation = build_unverifiable(constraint.setting, (), cause=cause, help=_SNAPSHOT_HELP)
-        return violation._replace(on_key=True, tool_sets=(self._admitted,))
+    def _build_unverifiable(self, constraint: ToolConstraint, cause: Text) -> Problem:
+        problem = build_unverifiable(constraint.setting, (), cause=cause, help=_SNAPSHOT_HELP)
+        return update_extent(replace(problem, on_key=True), tool_sets=(self._admitted,))
 
-    def _check_filter(self, constraint: ToolConstraint) -> Iterator[Violation]:
+    def _check_filter(self, constraint: ToolConstraint) -> Problems:
         """Check every name that the filter admits, since the server has no current tool list."""
         is_stale = str(self._server.name) in self._deployment.snapshot
         missing = "its snapshot is stale" if is_stale else "it has no tool list"
@@ -154,47 +154,45 @@ class ToolChecker:
         if witness is None:
             return
         if isinstance(witness, Undecided) or not constraint.denied_patterns:
-            cause = f"`{self._server.name}` is enabled and {missing}"
+            cause = t"`{self._server.name:name}` is enabled and {missing:public}"
             yield self._build_unverifiable(constraint, cause)
             return
-        subject = f"a tool such as `{witness}`"
+        subject = t"a tool such as `{witness:name}`"
         if self._server.filter.mode == "include" and is_unresolved(str(self._server.raw["tools"].get("include"))):
-            subject = "a tool"  # The name may derive from a variable.
+            subject = t"a tool"  # The name may derive from a variable.
             missing += ", and `tools.include` depends on a variable"
         elif not ToolNameSet(constraint.denied_patterns).contains(witness):
-            subject += f" (offered as `{sanitize_name(witness)}`)"
-        help_text = "list only permitted tools in `tools.include`"
+            subject += t" (offered as `{sanitize_name(witness):name}`)"
+        help_text = t"list only permitted tools in `tools.include`"
         section = self._server.get_section("tools")
         if "exclude" in section and "include" not in section:
             patterns = format_list([build_exclude_pattern(pattern) for pattern in constraint.denied_patterns])
-            help_text += f", or exclude {patterns} (globs need Hermes 0.20.0)"
-        yield Violation(
-            constraint.setting,
+            help_text += t", or exclude {patterns} (globs need Hermes 0.20.0)"
+        yield Problem(
             self._locate_tool(witness),
-            cause=f"`{self._server.name}` admits {subject}, which `{constraint.setting}` denies; {missing}",
-            help=f"{help_text}; to check the real names, {_SNAPSHOT_HELP}",
+            cause=t"`{self._server.name:name}` admits {subject}, which `{constraint.setting:name}` denies; "
+            t"{missing:public}",
+            help=t"{help_text}; to check the real names, {_SNAPSHOT_HELP:public}",
             fixes=self._suggest_exclude_fix(constraint),
             on_key=True,
-            tool_sets=(self._admitted, denied),
+            extent=Extent(constraint.setting, tool_sets=(self._admitted, denied)),
         )
 
-    def _check_utilities(self, constraint: ToolConstraint) -> Iterator[Violation]:
+    def _check_utilities(self, constraint: ToolConstraint) -> Problems:
         capabilities = self._tool_list.capabilities if self._tool_list else tuple(UTILITIES)
         names = list(filter(constraint.denies_name, self._server.list_utilities(capabilities)))
         if names:
             switches = [f"tools.{kind}" for kind, utilities in UTILITIES.items() if set(utilities) & set(names)]
-            yield Violation(
-                constraint.setting,
+            yield Problem(
                 ("tools",) if switches else ("events",),
-                cause=f"Hermes can add {format_list(names)} for `{self._server.name}`, "
-                f"which `{constraint.setting}` denies",
-                help=f"set {format_list(switches or ['events'])} to false; `tools.include` does not filter utilities",
+                cause=t"Hermes can add {format_list(names)} for `{self._server.name:name}`, "
+                t"which `{constraint.setting:name}` denies",
+                help=t"set {format_list(switches or ['events'])} to false; `tools.include` does not filter utilities",
                 on_key=True,
-                subject="utilities",
-                tool_sets=(ToolNameSet(names),),
+                extent=Extent(constraint.setting, "utilities", tool_sets=(ToolNameSet(names),)),
             )
 
-    def _check_snapshot_change(self, constraint: ToolConstraint) -> Iterator[Violation]:
+    def _check_snapshot_change(self, constraint: ToolConstraint) -> Problems:
         """Report a `constraint` that holds only because the snapshot changed after the `--since` revision."""
         server_name = str(self._server.name)
         if self._deployment.previous is None or self._tool_list is not self._deployment.snapshot.get(server_name):
@@ -202,14 +200,13 @@ class ToolChecker:
         previous_list = self._find_previous_tool_list()
         if previous_list and (constraint.denied_patterns or _has_hints(previous_list)):
             if names := self._list_forbidden(constraint, previous_list):
-                yield Violation(
-                    constraint.setting,
+                yield Problem(
                     self._locate_tool(names[0]),
-                    cause=f"a change to the snapshot hides that `{server_name}` exposes {format_list(names)}, "
-                    f"in violation of `{constraint.setting}`",
+                    cause=t"a change to the snapshot hides that `{server_name:name}` exposes {format_list(names)}, "
+                    t"in violation of `{constraint.setting:name}`",
                     help="restore the snapshot, filter out these tools, or confirm the new list with --connect",
                     on_key=True,
-                    subject=_SNAPSHOT_SUBJECT,
+                    extent=Extent(constraint.setting, _SNAPSHOT_SUBJECT),
                 )
                 return
             if matches_server(previous_list, self._server):
@@ -217,27 +214,31 @@ class ToolChecker:
         if any(self._check_filter(constraint)):
             yield self._report_new_snapshot(constraint)
 
-    def _report_new_snapshot(self, constraint: ToolConstraint) -> Violation:
+    def _report_new_snapshot(self, constraint: ToolConstraint) -> Problem:
         """Warn, unless the config names each tool that is claimed to be read-only and the catalog agrees."""
-        violation = Violation(
-            constraint.setting,
+        problem = Problem(
             (),
-            cause=f"`{self._server.name}` satisfies `{constraint.setting}` only by a tool list that this change adds",
+            cause=t"`{self._server.name:name}` satisfies `{constraint.setting:name}` only by a tool list "
+            t"that this change adds",
             help="confirm the list with --connect, or name the permitted tools in `tools.include`",
             on_key=True,
             severity="warning",
-            subject=_SNAPSHOT_SUBJECT,
+            extent=Extent(constraint.setting, _SNAPSHOT_SUBJECT),
         )
         names = sorted(self._admitted.included)
         if constraint.denied_patterns or any(map(is_glob, names)):
-            return violation
+            return problem
         entry = find_catalog_entry(self._server)
         hints = entry.tools.read_only_hints if entry and entry.tools else {}
         if writing_names := [name for name in names if hints.get(name) is False]:
-            cause = f"{violation.cause}, and the built-in catalog says that {format_list(writing_names)} can write"
-            return violation._replace(cause=cause, help="confirm the list with --connect, or remove these tools")
+            cause = t", and the built-in catalog says that {format_list(writing_names)} can write"
+            return replace(
+                problem,
+                cause=build_message(problem.cause, cause),
+                help="confirm the list with --connect, or remove these tools",
+            )
         help_text = "check that each tool in `tools.include` is read-only, or confirm the list with --connect"
-        return violation._replace(help=help_text, severity="info")
+        return replace(problem, help=help_text, severity="info")
 
     def _find_previous_tool_list(self) -> ToolList | None:
         """Return the list at the `--since` revision regardless of its identity, which an edit can change."""
@@ -272,6 +273,6 @@ def _find_denied_name(admitted: ToolNameSet, patterns: tuple[str, ...]) -> str |
     for spellings in (patterns, [pattern.replace("_", "-") for pattern in patterns]):
         name_sets = [ToolNameSet(spellings), admitted, denied]
         literal_names = (name for name in spellings if is_witness(name, name_sets, []))
-        if name := next(literal_names, None) or guess_witness(name_sets, []):
+        if isinstance(name := next(literal_names, None) or find_example(name_sets, []), str):
             return name
     return find_witness([admitted, denied], [])

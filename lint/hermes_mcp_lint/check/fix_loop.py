@@ -4,13 +4,14 @@ from bisect import bisect_left, insort
 from collections import Counter
 from typing import NamedTuple
 
-from hermes_mcp_lint.check.config_file import ConfigFile
+from hermes_mcp_lint.check.config_file import Analysis, ConfigFile
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.nodes import KeyPath
-from hermes_mcp_lint.fix.editor import Edit, apply_edits
-from hermes_mcp_lint.fix.resolver import ResolvedFix
-from hermes_mcp_lint.fix.safety import is_safe_change
+from hermes_mcp_lint.engine.merging import UnmaskedFinding
+from hermes_mcp_lint.engine.resolved_fix import Edit, ResolvedFix
+from hermes_mcp_lint.fix.editor import apply_edits
+from hermes_mcp_lint.fix.safety import is_safe_combination, resolve_edits
 from hermes_mcp_lint.fix.value_changes import apply_changes
 from hermes_mcp_lint.rules.patches import Disposition
 
@@ -58,11 +59,17 @@ class _Fixer:
         candidates = [
             _Candidate(config_index, finding.rule, fix)
             for config_index, analysis in enumerate(file.analyses)
-            for finding in analysis.findings_with_fixes
+            for finding in self._resolve_fixes(analysis)
             for fix in finding.fixes
             if self._is_applicable(fix)
         ]
         return self._apply_candidates(file, candidates)
+
+    def _resolve_fixes(self, analysis: Analysis) -> list[UnmaskedFinding]:
+        """Classify the fixes only if that decides which are applied."""
+        if self._allow_unsafe:
+            return resolve_edits(analysis.deployment, analysis.findings)
+        return analysis.findings_with_fixes
 
     def _is_applicable(self, fix: ResolvedFix) -> bool:
         return fix.suggestion.disposition is not Disposition.MANUAL and (fix.is_safe or self._allow_unsafe)
@@ -115,15 +122,17 @@ class _Fixer:
             return False
         if new.root.to_value() != expected_data or len(new.diagnostics) > len(old.diagnostics):
             return False
-        if not self._allow_unsafe and not is_safe_change(file.deployments[index], changes):
-            return False
+        if not self._allow_unsafe:
+            safe_fixes = [fix for item in file.analyses[index].findings_with_fixes for fix in item.fixes if fix.is_safe]
+            if not is_safe_combination(file.deployments[index], fixes, safe_fixes):
+                return False
         return self._count_unfixable_errors(edited_file, index) <= _count_errors(file, index)
 
     def _count_unfixable_errors(self, file: ConfigFile, index: int) -> Counter[str]:
         """Count, by rule, the errors that have no fix for a later pass to apply."""
         return Counter(
             finding.rule
-            for finding in file.analyses[index].findings_with_fixes
+            for finding in self._resolve_fixes(file.analyses[index])
             if finding.severity == "error" and not any(map(self._is_applicable, finding.fixes))
         )
 

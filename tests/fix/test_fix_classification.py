@@ -7,7 +7,7 @@ from helpers import HTTP, STDIO, build_config, build_stdio_entry, fix_text, lint
 OAUTH = HTTP + "auth: oauth\n"
 
 
-def list_verdicts(text):
+def list_safe_flags(text):
     return [fix.safe for finding in lint_config(text) for fix in finding.fixes if fix.automatic]
 
 
@@ -48,7 +48,7 @@ def list_verdicts(text):
 )
 def test_fix_that_can_stop_a_server_or_tool_is_unsafe(body):
     text = build_config(body)
-    assert list_verdicts(text) == [False]
+    assert list_safe_flags(text) == [False]
     assert fix_text(text) == text
 
 
