@@ -1,6 +1,8 @@
 """A filter entry or a `tool_costs` key matches none of the server's tools."""
 
-from hermes_mcp_lint.core.text import FuzzyMatcher, normalize_name
+import re
+
+from hermes_mcp_lint.core.text import FuzzyMatcher, is_within_distance, normalize_name
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.filters import is_glob
 from hermes_mcp_lint.hermes.naming import strip_prefix
@@ -77,15 +79,8 @@ def _check_against_catalog(server: Server, entries: list[StringValue]) -> Proble
 
 def _is_typo(name: str, expected_name: str) -> bool:
     """Return whether the names differ only in case, punctuation, one letter, or the order of two adjacent letters."""
-    actual = normalize_name(name)
-    expected = normalize_name(expected_name)
-    while actual and actual[:1] == expected[:1]:
-        actual = actual[1:]
-        expected = expected[1:]
-    if actual[:1].isdigit() or expected[:1].isdigit():
-        return False
-    transposed = actual[1:2] + actual[:1] + actual[2:]
-    return expected in (actual[1:], transposed) or expected[1:] in (actual, actual[1:])
+    has_same_digits = re.findall(r"\d", name) == re.findall(r"\d", expected_name)
+    return has_same_digits and is_within_distance(normalize_name(name), normalize_name(expected_name), 1)
 
 
 def _check_cost_name(server: Server, name: object, tool_list: ToolList | None) -> Problems:
