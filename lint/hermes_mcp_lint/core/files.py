@@ -1,14 +1,12 @@
 """Bounded reads and atomic writes."""
 
 import errno
-import json
 import os
 import signal
 import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from hermes_mcp_lint.core.errors import CannotCheck
 
@@ -34,15 +32,6 @@ def read_bytes(path: str, limit: int = MEGABYTE) -> bytes:
     except (OSError, ValueError) as error:
         raise CannotCheck(f"cannot be read: {describe_error(error)}") from None
     return enforce_size_limit(content, limit)
-
-
-def read_json(path: str) -> dict[str, Any]:
-    """Parse the JSON object at `path`; return an empty dict if the file is missing or invalid."""
-    try:
-        value = json.loads(read_bytes(path))
-    except CannotCheck, ValueError, RecursionError:
-        return {}
-    return value if isinstance(value, dict) else {}
 
 
 def enforce_size_limit(content: bytes, limit: int = MEGABYTE) -> bytes:
