@@ -185,7 +185,7 @@ def create_tls_context(server: Server, host: Host) -> ssl.SSLContext:
     if url.scheme == "http" and url.port is not None:
         # The SDK follows a redirect to https only between the default ports, so no CA needs to be loaded.
         return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    ca_path = paths.get("CA bundle") or host.variables.get("SSL_CERT_FILE") or variables.get("SSL_CERT_DIR")
+    ca_path = paths.get("CA bundle") or host.variables.get("SSL_CERT_FILE") or host.variables.get("SSL_CERT_DIR")
     try:
         context = _load_trust_store(ca_path, verify=server.effective_config.get("ssl_verify") is not False)
         if "certificate" in paths:

@@ -1,5 +1,6 @@
 """Terminates server processes and all of their descendants."""
 
+import ctypes
 import os
 import signal
 import sys
@@ -25,8 +26,6 @@ def reap_children() -> Iterator[None]:
     On Linux this process becomes a subreaper, so that it also finds daemons that left their process group.
     """
     if sys.platform == "linux":
-        import ctypes
-
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     existing_children = set(psutil.Process().children(recursive=True))
     try:

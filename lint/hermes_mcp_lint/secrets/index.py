@@ -65,10 +65,12 @@ class SecretIndex:
         return frozenset(words)
 
     @cached_property
-    def hidden_keys(self) -> set[str]:
-        """The keys that may be part of an unquoted password, as `def` in `{PASSWORD: abc,def}`."""
+    def hidden_names(self) -> set[str]:
+        """The texts that may be a password in the position of a name: `def` in `{PASSWORD: abc,def}` or `-pdef`."""
         keys = {field.node.text for field in self._fields if field.is_key and field.role is not Role.NAME}
-        return {key for key in keys if key not in self.public_words}
+        commands = (field.node.text for field in self._fields if field.role in (Role.COMMAND, Role.ARGUMENT))
+        attached_values = {value for text in commands for value in re.findall(r"(?<!\S)-[A-Za-z](\S+)", text)}
+        return (keys | attached_values) - self.public_words
 
     def find_hidden_words(self, text: str) -> Iterator[str]:
         """Yield the masked words of the files that `text`, a value or the replacement of one, contains."""

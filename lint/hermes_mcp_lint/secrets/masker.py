@@ -59,7 +59,7 @@ class SecretMasker:
 
     def _is_printable_name(self, text: str) -> bool:
         """Reject an option, which can have an attached value, and text that only has the position of a name."""
-        return not (text.startswith("-") or text in self.index.hidden_keys or find_hidden_ranges(text, Role.NAME))
+        return not (text.startswith("-") or text in self.index.hidden_names or find_hidden_ranges(text, Role.NAME))
 
     def mask_line(self, line: Span) -> str:
         """Return the text of `line` with each masked character replaced by `*`, which preserves columns."""
