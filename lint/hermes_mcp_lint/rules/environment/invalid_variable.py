@@ -254,7 +254,7 @@ def _get_effective_values(host: Host, names: tuple[str, ...]) -> dict[str, str]:
 
 
 def _find_proxy_defect(value: str) -> tuple[str, str] | None:
-    parts = split_url(value if "://" in value else t"http://{value}")
+    parts = split_url(value if "://" in value else f"http://{value}")
     if parts is None:
         return "is not a valid URL", "write `http://host:port`, and percent-encode any password"
     if parts.scheme not in _PROXY_SCHEMES:

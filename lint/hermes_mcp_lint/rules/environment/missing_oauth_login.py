@@ -34,6 +34,5 @@ RULE = Rule(
     bad="url: https://files.example.com/mcp\nauth: oauth",
     good="url: https://files.example.com/mcp\nheaders:\n  Authorization: Bearer ${FILES_TOKEN}",
     check_server=check_server,
-    supersedes=("missing-authentication",),
     requires=Requirement.HOST,
 )

@@ -120,7 +120,8 @@ def _check_python_environment(server: Server, host: Host, script: str) -> Proble
     if project_prefix:
         project_interpreter = abbreviate_path(os.path.join(project_prefix, "bin", "python"))
         yield _build_problem(
-            t"the script's project has `{package:public}` in a virtual environment, but `command` is another interpreter",
+            t"the script's project has `{package:public}` in a virtual environment, "
+            t"but `command` is another interpreter",
             "the import fails unless that interpreter also has the package",
             t"write `command: {project_interpreter:output}`",
         )
