@@ -1,10 +1,12 @@
-"""Formats parts of messages: code spans, lists, key paths and suggestions."""
+"""Compares names by spelling, and formats counts."""
 
 import difflib
 from collections.abc import Iterable
 
 _MIN_LENGTH_FOR_ONE_EDIT = 3
 _MIN_LENGTH_FOR_TWO_EDITS = 7
+_MAX_NAME_LENGTH = 200
+_MAX_COMPARISONS = 20_000
 
 
 def is_typo(written: str, name: str) -> bool:
@@ -27,22 +29,6 @@ def is_within_distance(first: str, second: str, max_distance: int) -> bool:
     if first[:2] == second[1::-1]:
         remainders.append((first[2:], second[2:]))
     return any(is_within_distance(*remainder, max_distance - 1) for remainder in remainders)
-
-
-_MAX_NAME_LENGTH = 200
-_MAX_COMPARISONS = 20_000
-
-
-def format_code(text: object) -> str:
-    return f"`{text}`"
-
-
-def format_list(names: Iterable[object], max_count: int = 4) -> str:
-    """Format `names` as in "`a`, `b` and 3 more"."""
-    quoted = [format_code(name) for name in names]
-    if len(quoted) > max_count:
-        quoted[max_count - 1 :] = [f"{len(quoted) - max_count + 1} more"]
-    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
 
 
 def format_count(number: int, noun: str) -> str:
@@ -71,14 +57,3 @@ class FuzzyMatcher:
         self._remaining_comparisons -= len(self._names_by_key)
         matches = difflib.get_close_matches(key, self._names_by_key, n=1, cutoff=self._cutoff)
         return self._names_by_key[matches[0]] if matches else None
-
-
-def format_suggestion(unknown_name: object, names: Iterable[str]) -> str:
-    nearest = FuzzyMatcher(names, cutoff=0.6).find_nearest(unknown_name)
-    return f"; did you mean {format_code(nearest)}?" if nearest else ""
-
-
-def format_key_path(path: Iterable[object]) -> str:
-    """Format `path` as in `args[1]` or `tools.include`."""
-    steps = (f"[{step}]" if type(step) is int else f".{step}" for step in path)
-    return f"`{''.join(steps).removeprefix('.')}`"
