@@ -24,10 +24,6 @@ class NodeLocation(NamedTuple):
     is_shared: bool = False
     """Whether an alias or a merge key makes the same text apply at another key path."""
 
-    @property
-    def is_borrowed(self) -> bool:
-        return self.is_shared
-
 
 class DuplicateKey(NamedTuple):
     path: KeyPath

@@ -107,10 +107,6 @@ class ToolFilter(NamedTuple):
         return [entry for entry in self.entries if entry and (self.globs or not is_glob(entry))]
 
     @property
-    def reach(self) -> str:
-        return self.extent
-
-    @property
     def extent(self) -> Literal["all", "none", "only", "except"]:
         """Which tools the filter exposes, for use without a tool list."""
         entries = self.effective_entries

@@ -54,27 +54,31 @@ def check_file(deployment: Deployment, version: VersionTracker) -> Problems:
 
 def _check_copy(deployment: Deployment, misplacement: Misplacement) -> Problem | None:
     """Return the problem for misplaced entries if `mcp_servers` also defines one of them."""
-    entries = list(find_misplaced_entries(misplacement))
-    loaded = {entry.name: deployment.document.find_node((SECTION, entry.name)) for entry in entries}
-    loaded_nodes = {name: location.node for name, location in loaded.items() if location}
-    if misplacement.path == (SECTION,) or not any(map(is_server_like, loaded_nodes.values())):
+    section = deployment.document.find_node((SECTION,))
+    if section is None or not isinstance(section.node, Mapping):
         return None
-    ignored_keys = {
-        key
-        for entry in entries
-        if entry.name in loaded_nodes
-        for key in _find_differing_keys(entry.node, loaded_nodes[entry.name]) - {entry.name_key}
-    }
+    missing_names = []
+    ignored_keys: set[object] = set()
+    has_original = False
+    for entry in find_misplaced_entries(misplacement):
+        original = section.node.get(entry.name)
+        if original and is_server_like(original):
+            has_original = True
+            ignored_keys |= _find_differing_keys(entry.node, original) - {entry.name_key}
+        else:
+            missing_names.append(entry.name)
+    if not has_original:
+        return None
     severity: Severity = "info"
     consequence: Text = "only the entries of the same names in `mcp_servers` apply"
     help_text = "remove this copy"
-    if missing_names := [name for name in loaded if name not in loaded_nodes]:
+    if missing_names:
         severity = "error"
         consequence = t"it does not load {format_list(missing_names)}"
         help_text = "move each entry that `mcp_servers` lacks there, and remove the others"
     elif ignored_keys:
         severity = "warning"
-        consequence = t"this copy's {format_list(sorted(map(str, ignored_keys)))} has no effect"
+        consequence = t"it ignores this copy's {format_list(sorted(map(str, ignored_keys)))}"
         help_text = "move the settings that you need to `mcp_servers`, and remove this copy"
     return Problem(
         misplacement.path,
@@ -89,7 +93,7 @@ def _check_copy(deployment: Deployment, misplacement: Misplacement) -> Problem |
 
 def _find_differing_keys(copy: Node, original: Node) -> set[object]:
     """Return the keys of the entry `copy` whose values `original` does not have."""
-    values = original.to_value() if isinstance(original, Mapping) else {}
+    values = original.to_value()
     return {key for key, value in copy.to_value().items() if values.get(key) != value}
 
 
