@@ -23,7 +23,7 @@ GO_PROBE = (
     "OPTION --first-unknown --second-unknown",
     r"unknown flag: --second-unknown|invalid argument|Unable to parse",
 )
-RUST_PROBE = ("OPTION ./probe --unknown", r"unexpected argument '--unknown'|invalid value '\./probe'")
+RUST_PROBE = ("OPTION ./probe --unknown", r"unexpected argument '--unknown'|(invalid value|env file) '\./probe'")
 PROBES = {
     "node": ("--version OPTION", MISSING_VALUE),
     "python": ("-V OPTION", MISSING_VALUE),

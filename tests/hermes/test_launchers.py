@@ -24,7 +24,8 @@ from hermes_mcp_lint.hermes.launchers.options import load_table
 from hermes_mcp_lint.hermes.launchers.wrappers import MAX_SCRIPT_LENGTH, WRAPPERS
 from launcher_help import PROBES, list_documented_options, probe_options
 
-EXITING_OPTIONS = ("--help", "--usage", "--version", "--versions")
+# These end the program before the probe shows a result. Without a value, `node --run` lists the scripts.
+EXITING_OPTIONS = ("--help", "--usage", "--version", "--versions", "--run")
 MISDOCUMENTED_OPTIONS = {"--no-experimental-websocket", "--experimental-default-config-file", "--max-old-space-size"}
 COMMIT = "0123456789" * 4
 URL = "https://api.example.com/mcp"

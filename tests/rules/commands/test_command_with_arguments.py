@@ -33,7 +33,7 @@ def test_entry_has_expected_findings(body, version, expected):
     assert_entry_findings(body, version, expected)
 
 
-@pytest.mark.parametrize("item", ["null", "true", "1.10", "[a]"])
+@pytest.mark.parametrize("item", ["null", "~", "{a: b}", "[a]"])
 def test_serialized_item_that_is_no_word_gets_no_fix(item):
     config = build_config(f"command: '[npx, {item}]'")
     assert fix_text(config, unsafe=True) == config

@@ -3,7 +3,7 @@
 import pytest
 from ruamel.yaml import YAML
 
-from helpers import fix_text, lint_config, summarize_findings
+from helpers import fix_text, generate_token, lint_config, summarize_findings
 from launch_assertions import build_launch_config, summarize_launch
 
 
@@ -46,3 +46,9 @@ def test_fix_forwards_variables_in_both_directions():
     entry = YAML().load(fix_text(config, unsafe=True))["mcp_servers"]["files"]
     assert entry["args"] == "run -e REGION -i -e FILES_TOKEN files".split()
     assert entry["env"] == {"REGION": "north", "FILES_TOKEN": "${FILES_TOKEN}"}
+
+
+def test_pasted_secret_is_not_shown_as_a_variable_name():
+    secret = "x" + generate_token(length=12)
+    [finding] = lint_config(build_launch_config(f"docker run -i -e {secret} files"))
+    assert secret not in finding.message + finding.help

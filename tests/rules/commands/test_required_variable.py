@@ -32,4 +32,4 @@ def test_env_is_compared_with_the_command_line(line, env, expected):
 
 def test_misnamed_variable_is_named_in_the_help():
     config = build_launch_config("npx -y @modelcontextprotocol/server-slack", env={"SLACK_TOKEN": "${A}"})
-    assert "rename `SLACK_TOKEN` to `SLACK_BOT_TOKEN`" in lint_config(config)[0].help
+    assert "rename `SLACK_TOKEN` to `SLACK_BOT_TOKEN`" in lint_config(config, select=("required-variable",))[0].help

@@ -148,7 +148,7 @@ NODE = """
 --openssl-legacy-provider --openssl-shared-config --pending-deprecation --permission --permission-audit
 --preserve-symlinks --preserve-symlinks-main -p|--print --process-timeout= --prof --prof-process --redirect-warnings=
 --report-compact --report-directory|--report-dir= --report-exclude-env --report-exclude-network --report-filename=
---report-on-fatalerror --report-on-process-timeout= --report-on-signal --report-signal= --report-uncaught-exception=
+--report-on-fatalerror --report-on-process-timeout --report-on-signal --report-signal= --report-uncaught-exception
 -r|--require= --run= --secure-heap= --secure-heap-min= --snapshot-blob= --test --test-concurrency=
 --test-coverage-branches= --test-coverage-exclude= --test-coverage-functions= --test-coverage-include=
 --test-coverage-include-all --test-coverage-lines= --test-forbid-only --test-force-exit --test-global-setup=
@@ -203,10 +203,10 @@ WSL = "-d|--distribution= -u|--user= --cd= -e|--exec --shell-type= --system"
 MCP_REMOTE = """
 --allow-http --client-credentials --debug --device-code --disable-cookies --disable-resource-parameter --enable-proxy
 --ipv4 --keep-alive --no-oauth --silent --skip-issuer-metadata-validation --use-id-token --auth-success-url=
---auth-timeout= --authorization-server= --authorize-param= --bind-host= --body-timeout= --callback-path= --client-metadata-url=
---connect-timeout= --header= --header-command= --header-command-timeout= --header-file= --headers-timeout= --host=
---ignore-tool= --ping-interval= --protocol= --resource= --static-oauth-client-info= --static-oauth-client-metadata=
---token-endpoint= --transport=
+--auth-timeout= --authorization-server= --authorize-param= --bind-host= --body-timeout= --callback-path=
+--client-metadata-url= --connect-timeout= --header= --header-command= --header-command-timeout= --header-file=
+--headers-timeout= --host= --ignore-tool= --ping-interval= --protocol= --resource= --static-oauth-client-info=
+--static-oauth-client-metadata= --token-endpoint= --transport=
 """
 
 MCP_PROXY = """

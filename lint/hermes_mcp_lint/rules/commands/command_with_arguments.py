@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from hermes_mcp_lint.core.findings import Severity
 from hermes_mcp_lint.deployment import Deployment
-from hermes_mcp_lint.document.nodes import Mapping
 from hermes_mcp_lint.document.serialized_values import parse_serialized_value, split_command_line
 from hermes_mcp_lint.hermes.launchers import (
     SCRIPT_SUFFIXES,
@@ -43,7 +42,7 @@ def _check_command(server: Server, command: str) -> Problems:
     if not words or not (serialized or _is_command_line(words if is_split else command.split(), command)):
         return
     needs_shell = re.search(_SHELL_SYNTAX, command)
-    is_ambiguous = not _is_word_list(serialized.to_raw_value()) if serialized else is_ambiguous_split(words)
+    is_ambiguous = not _is_word_list(serialized.to_value()) if serialized else is_ambiguous_split(words)
     is_fixable = is_split and not needs_shell and not is_ambiguous
     yield Problem(
         ("command",),
@@ -55,8 +54,8 @@ def _check_command(server: Server, command: str) -> Problems:
 
 
 def _is_word_list(value: object) -> bool:
-    """Return whether each item of `value` converts to a word. A null, a Boolean or a collection does not."""
-    return isinstance(value, list) and all(type(item) in (str, int) for item in value)
+    """Return whether each item of `value` converts to a word. A null or a collection does not."""
+    return isinstance(value, list) and not any(isinstance(item, list | dict | None) for item in value)
 
 
 def _check_arguments(command: str, arguments: list[str]) -> Problems:
@@ -123,10 +122,10 @@ def suggest_command_split(server: Server, words: list[str]) -> Iterator[Suggeste
 def _parse_arguments(value: object) -> list[str] | None:
     if value is None:
         return []
-    if not isinstance(value, str) or isinstance(serialized := parse_serialized_value(value), Mapping):
+    if not isinstance(value, str):
         return None
-    if serialized:
-        return list(serialized.to_raw_value())
+    if serialized := parse_serialized_value(value):
+        return list(serialized.to_raw_value()) if _is_word_list(serialized.to_value()) else None
     words = split_command_line(value)
     return None if is_ambiguous_split(words) else words
 

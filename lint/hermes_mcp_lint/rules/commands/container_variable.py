@@ -65,7 +65,7 @@ def _is_system_variable(name: str) -> bool:
 
 
 def _check_forwarded_names(server: Server, launch: Launch) -> Problems:
-    """Report each `-e NAME` for which the container engine's client has no value."""
+    """Report each `-e NAME` for which the container engine's client has no value. The word may be a pasted secret."""
     env = server.get_pairs("env")
     assigned_names = {variable.name for variable in launch.variables if variable.value is not None}
     for name, _, index, _ in launch.variables:
@@ -76,11 +76,11 @@ def _check_forwarded_names(server: Server, launch: Launch) -> Problems:
             continue
         yield Problem(
             get_argument_path(index),
-            cause=t"`{name:name}` is forwarded by name, but `env` does not define it",
+            cause=t"`{name}` is forwarded by name, but `env` does not define it",
             consequence="it is unset in the container",
-            help=t"add `{name:name}` to `env`; Hermes does not pass its own environment or .env to a server",
+            help=t"add `{name}` to `env`; Hermes does not pass its own environment or .env to a server",
             severity="warning" if is_credential_name(name) or not env else "info",
-            fixes=(suggest_unsafe_fix(t"Add `{name:name}` to `env`", SetValue(("env", name), f"${{{name}}}")),),
+            fixes=(suggest_unsafe_fix(t"Add `{name}` to `env`", SetValue(("env", name), f"${{{name}}}")),),
         )
 
 

@@ -51,7 +51,8 @@ def _check_optional_credentials(server: Server, entry: PackageEntry) -> Problems
         if (key := find_synonym(name, keys)) and key not in str(server.raw.get("args")):
             yield Problem(
                 ("env", key),
-                cause=t"{entry.name:public} reads `{name:public}`, not `{key:name}` (recorded on {credentials.source.date:public})",
+                cause=t"{entry.name:public} reads `{name:public}`, not `{key:name}` "
+                t"(recorded on {credentials.source.date:public})",
                 consequence="the server runs without the credential",
                 help=t"rename `{key:name}` to `{name:public}`",
                 severity="warning",
@@ -85,7 +86,8 @@ def _build_problem(server: Server, entry: PackageEntry, variable: RequiredVariab
         fix = suggest_manual_fix(t"Rename it to `{name:public}`", RenameKey(("env", misnamed_key), name))
     return Problem(
         path,
-        cause=t"{entry.name:public} requires `{name:public}` (recorded on {variable.source.date:public}), but `env` does not set it",
+        cause=t"{entry.name:public} requires `{name:public}` "
+        t"(recorded on {variable.source.date:public}), but `env` does not set it",
         consequence="the server exits at start-up" if variable.prevents_startup else "tool calls may fail",
         help=help_text,
         severity="warning" if has_evidence else "info",

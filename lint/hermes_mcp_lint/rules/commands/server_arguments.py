@@ -40,7 +40,8 @@ def _check_required_argument(server: Server, launch: Launch, entry: PackageEntry
     if not requirement.is_satisfied(arguments, variables):
         yield Problem(
             ("args",) if server.arguments else ("command",),
-            cause=t"{entry.name:public} requires {requirement.description:public} in `args` (recorded on {requirement.source.date:public})",
+            cause=t"{entry.name:public} requires {requirement.description:public} in `args` "
+            t"(recorded on {requirement.source.date:public})",
             consequence=requirement.consequence,
             help=t"add {requirement.description:public} to the server's arguments",
             severity="warning" if requirement.prevents_startup else "info",
