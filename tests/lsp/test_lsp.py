@@ -254,7 +254,7 @@ async def test_change_of_a_probed_certificate_refreshes_diagnostics(client):
     editor = Editor(client)
     await editor.initialize_session()
     text = build_config(f"url: https://files.example.com/mcp\nssl_verify: {certificate_path}")
-    assert [diagnostic.code for diagnostic in await editor.open_document(text)] == ["file-not-found"]
+    assert [diagnostic.code for diagnostic in await editor.open_document(text)] == ["missing-certificate"]
     for content, expected in [(b"no certificate", ["invalid-certificate"]), (trustme.CA().cert_pem.bytes(), [])]:
         write_file(content, "ca.tmp").replace(certificate_path)  # Atomic, so that no poll reads a partial file.
         assert await wait_for_codes(editor) == expected
