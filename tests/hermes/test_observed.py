@@ -115,10 +115,10 @@ def test_registered_and_offered_tools_match_recording(case, home):
     tool_list = ToolList(list(map(Tool, case["server_tools"])), tuple(case.get("server_capabilities", ())))
     for version, result in list_results(case):
         file = load_config_file(text, Settings(hermes_version=version), path)
-        [context] = file.contexts
-        connection_results = dict.fromkeys(map(str, context.loaded_entries), tool_list)
-        connected_context = replace(context, connection_results=connection_results)
-        views = build_server_views(connected_context, file.masker, map_platforms(connected_context))
+        [deployment] = file.deployments
+        connection_results = dict.fromkeys(map(str, deployment.loaded_entries), tool_list)
+        connected_deployment = replace(deployment, connection_results=connection_results)
+        views = build_server_views(connected_deployment, file.masker, map_platforms(connected_deployment))
         assert sorted(name for view in views for name in view.registered_names) == result["registered"], version
         if isinstance(result.get("offered_on_cli"), list):
             offered_names = [name for view in views if "cli" in view.platforms for name in view.registered_names]

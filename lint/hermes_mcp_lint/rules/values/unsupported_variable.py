@@ -94,7 +94,7 @@ def _check_reference(server: Server, deployment: Deployment, string: StringValue
     elif not (name.isascii() and name.isidentifier()):
         yield _build_problem(
             string,
-            t"`{_elide_default_value(name)}`",
+            _format_reference(name),
             help="write `${NAME}`, with only letters, digits and `_`, and set it in .env",
             severity="info" if deployment.is_example and is_placeholder(name) else "error",
         )
@@ -118,11 +118,12 @@ def _build_problem(string: StringValue, expression: Text, *, help: Text, severit
     )
 
 
-def _elide_default_value(name: str) -> str:
-    """Return the reference to `name` without the default value of `NAME:-default`, which may be a secret."""
-    if re.match(r"\w+(:[-=?+]|=)", name):
-        name = re.sub(r"(?<=[^\w.])[^}]*", "...", name)
-    return f"${{{name}}}"
+def _format_reference(name: str) -> Text:
+    """Format `${name}` without the default value of `NAME:-default`, which may be a secret."""
+    if match := re.match(r"(\w+)(:[-=?+]|=)", name):
+        return t"`${{{match[1]:name}{match[2]:public}...}}`"
+    reference = "${" + name + "}"
+    return t"`{reference}`"
 
 
 def _get_variable_name(foreign: re.Match[str]) -> str | None:
