@@ -20,8 +20,8 @@ from helpers import (
     run_command,
     write_file,
 )
-from hermes_mcp_lint import report
 from hermes_mcp_lint.check.file_result import FileResult
+from hermes_mcp_lint.report import ReportFormat, formats
 from hermes_mcp_lint.report.step_summary import render_step_summary
 
 EXAMPLE_CONFIG = (ROOT / "examples/five-mistakes.yaml").read_text()
@@ -107,7 +107,7 @@ def test_sarif_keeps_25000_most_severe_results():
     [finding] = lint_config(build_config("command: x\ntype: stdio"))
     result = FileResult("config.yaml")
     result.findings = [finding] * 25_000 + [finding._replace(severity="error")]
-    [sarif_run] = json.loads(report.render_report(report.ReportFormat.SARIF, [result]))["runs"]
+    [sarif_run] = json.loads(formats.render_report(ReportFormat.SARIF, [result]))["runs"]
     assert len(sarif_run["results"]) == 25_000
     assert sarif_run["results"][0]["level"] == "error"
     [notification] = sarif_run["invocations"][0]["toolExecutionNotifications"]
@@ -159,7 +159,7 @@ def injection_config():
     return path
 
 
-@pytest.mark.parametrize("format_name", list(report.ReportFormat))
+@pytest.mark.parametrize("format_name", list(ReportFormat))
 def test_check_report_escapes_input(format_name, injection_config, summary_path):
     options = ["--format", format_name, "--since", "HEAD", "--select=unknown-key,unknown-tool"]
     result = run_cli(injection_config, INJECTION_TEXT, *options)
