@@ -27,7 +27,8 @@ def list_new_findings(file: ConfigFile, *, with_fixes: bool) -> list[UnmaskedFin
     live_lists = _list_live_lists(file.deployments)
     previous_findings = defaultdict(list)
     for deployment in previous:
-        for finding in _include_duplicates(run_rules(_attach_live_lists(deployment, live_lists))):
+        comparable = _attach_live_lists(_attach_policy_targets(deployment, file.deployments[0]), live_lists)
+        for finding in _include_duplicates(run_rules(comparable)):
             previous_findings[_compute_key(finding, (deployment,), {})].append(finding)
     new_findings = []
     for analysis, configs in zip(file.analyses, pair_configs(previous, file.deployments), strict=True):
@@ -98,6 +99,12 @@ def _is_extent_covered(versions: VersionSet, extent: Extent, earlier: list[tuple
         extent.is_covered_by([candidate for other, candidate in earlier if other & version_class])
         for version_class in version_classes
     )
+
+
+def _attach_policy_targets(previous: Deployment, current: Deployment) -> Deployment:
+    """Return `previous` so that each enclosing policy is also checked on the target that it has for `current`."""
+    variants = [replace(previous, settings=item.settings, target=item.target) for item in current.policy_deployments]
+    return replace(previous, policy_deployments=(*previous.policy_deployments, *variants)) if variants else previous
 
 
 def _list_live_lists(deployments: Iterable[Deployment]) -> list[ToolList]:

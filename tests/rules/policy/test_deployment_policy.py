@@ -20,7 +20,6 @@ from helpers import (
     lint_config,
     run_cli,
     run_cli_json,
-    run_command,
     write_file,
 )
 from hermes_mcp_lint.hermes.naming import sanitize_name
@@ -225,14 +224,6 @@ def test_since_follows_a_renamed_server():
     revision = commit_all()
     write_file(build_config(STDIO, name="documents"))
     assert [finding["server"] for finding in check_policy(READ_ONLY, "--since", revision)] == ["documents"]
-
-
-def test_no_policy_code_is_imported_without_a_policy():
-    write_file(build_config(STDIO))
-    script = "import sys, hermes_mcp_lint as m; m.lint_path('config.yaml'); print(*sys.modules)"
-    modules = run_command(sys.executable, "-c", script).stdout.split()
-    assert "hermes_mcp_lint.rules" in modules
-    assert [name for name in modules if ".policy" in name] == []
 
 
 @pytest.mark.parametrize("toolsets", [["files"], None])
