@@ -25,20 +25,22 @@ class Field(NamedTuple):
     is_key: bool = False
 
 
-def iterate_fields(mapping: Mapping, role: Role = Role.SECTION) -> Iterator[Field]:
-    """Yield every key and scalar value below `mapping`, which has `role`. Aliased collections are not entered."""
+def iterate_fields(text: str, mapping: Mapping, role: Role = Role.SECTION) -> Iterator[Field]:
+    """Yield every key and scalar value below `mapping`, which has `role` and is in `text`. Aliases are not entered."""
     launch_words = _get_launch_words(mapping)
     for key, value in mapping.written:
         # In `{PASSWORD: abc,def}`, `def` is parsed as a key without a value.
-        is_bare_key = mapping.is_flow and value.start == value.end
+        is_bare_key = mapping.is_flow and value.start == value.end and ":" not in text[key.end : value.end + 1]
         yield Field(key, Role.FREE_TEXT if is_bare_key else get_key_role(role), is_key=True)
         child_role = role if key.text == "<<" else get_child_role(role, key.text)
         if role is Role.JOB and _quotes_prompt(mapping, key.text):
             child_role = Role.SECRET
-        yield from _iterate_value(value, child_role, key.text, launch_words if key.text in _LAUNCH_KEYS else _NO_WORDS)
+        yield from _iterate_value(
+            text, value, child_role, key.text, launch_words if key.text in _LAUNCH_KEYS else _NO_WORDS
+        )
 
 
-def _iterate_value(value: Node, role: Role, key: str, public_words: frozenset[str]) -> Iterator[Field]:
+def _iterate_value(text: str, value: Node, role: Role, key: str, public_words: frozenset[str]) -> Iterator[Field]:
     if isinstance(value, Scalar):
         label = get_value_label((key,))
         yield Field(value, get_scalar_role(role, label, value.text, is_list_item=False), label, public_words)
@@ -47,14 +49,14 @@ def _iterate_value(value: Node, role: Role, key: str, public_words: frozenset[st
         role = Role.SECRET
     elif role is Role.SECTION and _is_server_entry(value):
         role = Role.SERVER
-    yield from _iterate_collection(value, role, key, public_words)
+    yield from _iterate_collection(text, value, role, key, public_words)
 
 
-def _iterate_collection(node: Node, role: Role, key: str, public_words: frozenset[str]) -> Iterator[Field]:
+def _iterate_collection(text: str, node: Node, role: Role, key: str, public_words: frozenset[str]) -> Iterator[Field]:
     if node.is_alias and key != PASSPHRASE_PATH[0]:
         return
     if isinstance(node, Mapping):
-        yield from iterate_fields(node, role)
+        yield from iterate_fields(text, node, role)
         return
     previous_text = None
     for index, item in node.iterate_children():
@@ -65,7 +67,7 @@ def _iterate_collection(node: Node, role: Role, key: str, public_words: frozense
                 yield Field(item, get_scalar_role(item_role, label, item.text, is_list_item=True), label, public_words)
             previous_text = item.text
         else:
-            yield from _iterate_collection(item, Role.SERVER if role is Role.SERVERS else role, "", public_words)
+            yield from _iterate_collection(text, item, Role.SERVER if role is Role.SERVERS else role, "", public_words)
             previous_text = None
 
 

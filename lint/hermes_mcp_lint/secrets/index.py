@@ -26,7 +26,11 @@ class SecretIndex:
 
     @cached_property
     def fields_by_document(self) -> dict[Document, list[Field]]:
-        return {document: list(iterate_fields(document.root)) for document in self._documents if document.root}
+        return {
+            document: list(iterate_fields(document.source.text, document.root))
+            for document in self._documents
+            if document.root
+        }
 
     @cached_property
     def _fields(self) -> list[Field]:

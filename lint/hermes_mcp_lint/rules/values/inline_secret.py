@@ -70,7 +70,9 @@ def _is_container_secret_name(server: Server, path: KeyPath, text: str, previous
     if path[0] != "args" or not (previous_item == "--secret" or text.startswith("--secret=")):
         return False
     launch = server.launch
-    return bool(launch and launch.container) and any(
+    if launch is None or not launch.container:
+        return False
+    return any(
         option.name == "--secret" and option.value and option.value.index == path[1] for option in launch.options
     )
 
