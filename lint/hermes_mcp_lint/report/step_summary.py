@@ -10,7 +10,7 @@ from hermes_mcp_lint.report.tools import render_omissions_markdown
 from hermes_mcp_lint.rules import get_rules
 from hermes_mcp_lint.rules.rule import Requirement
 
-_HOST_REQUIREMENTS = (Requirement.HOST, Requirement.FILES)
+_HOST_INPUTS = (Requirement.HOST, Requirement.FILES)
 _MAX_ROWS = 200
 _MAX_MESSAGE_LENGTH = 1000
 _MAX_BYTES = 1_000_000
@@ -26,9 +26,7 @@ def render_step_summary(results: list[FileResult]) -> str:
         _format_findings(list_findings(results)),
     ]
     if any(result.skipped_host_checks for result in results):
-        names = [
-            format_markdown_code(rule.name) for rule in get_rules().values() if rule.requires in _HOST_REQUIREMENTS
-        ]
+        names = [format_markdown_code(rule.name) for rule in get_rules().values() if rule.requires in _HOST_INPUTS]
         blocks.append(f"Host checks were skipped, since this is not the machine that runs Hermes: {', '.join(names)}.")
     return _truncate_summary("\n\n".join(block.rstrip() for block in blocks if block) + "\n")
 
