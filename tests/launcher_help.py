@@ -21,7 +21,7 @@ console.log(JSON.stringify(Object.keys({...definitions, ...shorthands})))
 MISSING_VALUE = r"requires an argument|Argument expected|expected one argument"
 GO_PROBE = (
     "OPTION --first-unknown --second-unknown",
-    r"unknown flag: --second-unknown|invalid argument|Unable to parse",
+    r"unknown flag: --second-unknown|invalid argument|Unable to parse|resolve module",
 )
 RUST_PROBE = ("OPTION ./probe --unknown", r"unexpected argument '--unknown'|(invalid value|env file) '\./probe'")
 PROBES = {

@@ -94,7 +94,7 @@ def _build_engine(global_table: str, run_tables: tuple[str, ...]) -> CommandGrou
 _DOCKER = _build_engine(tables.DOCKER, (tables.DOCKER_RUN,))
 
 COMMANDS: dict[str, Command | CommandGroup] = {
-    "npx": Command(Launcher.NPX, Syntax((tables.NPM, "-p|--package="), _NPM_ROLES, has_negations=True), Ecosystem.NPM),
+    "npx": Command(Launcher.NPX, Syntax((tables.NPM, tables.NPX), _NPM_ROLES, has_negations=True), Ecosystem.NPM),
     "npm": CommandGroup(_NPM, {"exec": _NPM_EXEC, "x": _NPM_EXEC}),
     "pnpm": CommandGroup(_PNPM, {"dlx": _PNPM_DLX}),
     "pnpx": _PNPM_DLX,

@@ -7,7 +7,7 @@ Node.js 26, plus a few aliases that the help omits. The tables of wrappers and b
 
 NPM = """
 --_auth= --access= -a|--all --allow-same-version --allow-directory= --allow-file= --allow-git= --allow-remote=
---allow-scripts= --also= --audit --audit-level= --auth-type= --enjoy-by|--before= --bin-links --browser --bypass-2fa
+--allow-scripts= --also= --audit --audit-level= --auth-type= --enjoy-by|--before= --bin-links --browser= --bypass-2fa
 --ca= --cache= --cache-max= --cache-min= --cafile= -c|--call= --cert= --cidr= --color --commit-hooks --cpu=
 --dangerously-allow-all-scripts --depth= --desc|--description --dev --diff= --diff-ignore-all-space --diff-name-only
 --diff-no-prefix --diff-dst-prefix= --diff-src-prefix= --diff-text --diff-unified= --dry-run --editor= --engine-strict
@@ -32,6 +32,8 @@ NPM = """
 --which= -w|--workspace= --ws|--workspaces --workspaces-update -y|--y|--yes -d --dd --ddd --quiet -q -s --silent
 --verbose --local -n --no --no-install
 """
+
+NPX = "-p|--package= -n= --browser"
 
 PNPM = """
 -v|--version --package= --allow-build= -c|--shell-mode --cpu= --os= --libc= -y|--yes --env-file= -C|--dir= --store-dir=
