@@ -26,7 +26,17 @@ from launcher_help import PROBES, list_documented_options, probe_options
 
 # These end the program before the probe shows a result. Without a value, `node --run` lists the scripts.
 EXITING_OPTIONS = ("--help", "--usage", "--version", "--versions", "--run")
-MISDOCUMENTED_OPTIONS = {"--no-experimental-websocket", "--experimental-default-config-file", "--max-old-space-size"}
+IRREGULAR_OPTIONS = {
+    "--browser",
+    "-n",
+    "--module",
+    "--env-file",
+    "--report-uncaught-exception",
+    "--report-on-process-timeout",
+    "--no-experimental-websocket",
+    "--experimental-default-config-file",
+    "--max-old-space-size",
+}
 COMMIT = "0123456789" * 4
 URL = "https://api.example.com/mcp"
 
@@ -278,7 +288,7 @@ def test_option_consumes_the_next_argument_as_the_table_says(line):
     if line == "npx":  # After a negation, npx keeps the package as an operand but still reads its own `--version`.
         spellings = [spelling for spelling in spellings if spelling not in ("--no", "--local")]
     if not os.environ.get("ALL_LAUNCHER_OPTIONS"):
-        spellings = [*random.Random(0).sample(spellings, 4), *(table.keys() & MISDOCUMENTED_OPTIONS)]
+        spellings = [*random.Random(0).sample(spellings, 4), *(table.keys() & IRREGULAR_OPTIONS)]
     results = probe_options(line, spellings)
     assert results
     assert [spelling for spelling in results if results[spelling] != bool(table[spelling].value_count)] == []
