@@ -285,10 +285,10 @@ def test_option_consumes_the_next_argument_as_the_table_says(line):
     """Runs a seeded sample of the options, or all of them with `ALL_LAUNCHER_OPTIONS=1`."""
     table = load_command_table(line)
     spellings = sorted(spelling for spelling, spec in table.items() if spec.name not in EXITING_OPTIONS)
-    if line == "npx":  # After a negation, npx keeps the package as an operand but still reads its own `--version`.
-        spellings = [spelling for spelling in spellings if spelling not in ("--no", "--local")]
     if not os.environ.get("ALL_LAUNCHER_OPTIONS"):
         spellings = [*random.Random(0).sample(spellings, 4), *(table.keys() & IRREGULAR_OPTIONS)]
+    if line == "npx":  # After these flags, npx keeps the package as an operand but still reads its own `--version`.
+        spellings = [spelling for spelling in spellings if spelling not in ("--no", "--local", "--browser")]
     results = probe_options(line, spellings)
     assert results
     assert [spelling for spelling in results if results[spelling] != bool(table[spelling].value_count)] == []
