@@ -13,6 +13,11 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
     excluded_entries = list(filter(None, parse_filter_entries(server.get_section("tools").get("exclude"))))
     if not excluded_entries or server.filter.mode != "include" or not server.filter.entries:
         return
+    include_document, exclude_document = (
+        deployment.locate_value(server.path + path, server.version)[0] for path in (INCLUDE_PATH, EXCLUDE_PATH)
+    )
+    if exclude_document is deployment.inputs.overlay and include_document is not exclude_document:
+        return  # The user cannot remove a managed `exclude`.
     exposed_names = _find_exposed_exclusions(server, deployment, ToolFilter("exclude", excluded_entries, globs=True))
     if exposed_names:
         # Quote `${VAR}` references instead of their values.
