@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.secrets.patterns import (
@@ -13,6 +14,12 @@ from hermes_mcp_lint.secrets.patterns import (
 )
 
 PASSPHRASE_PATH: KeyPath = ("client_cert", 2)
+
+
+def get_previous_item(entry: dict[Any, Any], path: KeyPath) -> object:
+    """Return the item before the one at `path` in a list of `entry`, such as the flag of an argument, or None."""
+    items = entry[path[0]]
+    return items[path[1] - 1] if isinstance(items, list) and path[1] else None
 
 
 def get_value_label(path: KeyPath, previous_item: object = None) -> str:

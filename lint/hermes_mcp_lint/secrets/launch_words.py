@@ -39,7 +39,6 @@ def _find_wrapper_words(launch: Launch) -> Iterator[str]:
 
 
 def _find_launcher_words(launch: Launch, arguments: list[str]) -> Iterator[str]:
-
     if launch.launcher is None or launch.target is None:
         return
     value_indices = {option.value.index for option in launch.options if option.value}

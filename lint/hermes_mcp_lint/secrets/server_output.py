@@ -8,7 +8,7 @@ from hermes_mcp_lint.core.message import Value, ValueKind
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import CONTEXT_NAMES, REFERENCE, parse_variable_name
 from hermes_mcp_lint.secrets.allowlist import KEYWORDS
-from hermes_mcp_lint.secrets.entry import find_named_secrets, get_value_label
+from hermes_mcp_lint.secrets.entry import find_named_secrets, get_previous_item, get_value_label
 from hermes_mcp_lint.secrets.masker import SecretMasker
 from hermes_mcp_lint.secrets.patterns import is_distinctive, looks_random, may_name_a_secret
 from hermes_mcp_lint.secrets.ranges import LiteralMatcher, mask_ranges
@@ -35,7 +35,7 @@ class Redactor:
         for path, _, value in server.strings:
             if path[0] == "tools":
                 continue
-            previous_item = server.arguments[path[1] - 1] if path[0] == "args" and path[1:] and path[1] else None
+            previous_item = get_previous_item(server.effective_config, path)
             self._entry_values.add((get_value_label(path, previous_item), value))
             if path[0] in ("env", "headers") and _may_be_secret(value):
                 self._inline_values.add(value)

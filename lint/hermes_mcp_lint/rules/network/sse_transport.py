@@ -17,18 +17,27 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
     if not isinstance(url, str):
         return
     last_segment = url.partition("?")[0].rstrip("/ ").rpartition("/")[2].lower()
-    entry = find_url_entry(url)
-    known_transport = entry.transport if entry else None
-    sse_keys = [key for key in _TRANSPORT_KEYS if str(server.expanded.get(key)).strip().lower() == "sse"]
+    known_transport = _get_catalog_transport(url)
     if server.transport == "sse":
         if not deployment.get_tool_list(server):
             yield from _check_selected_sse(last_segment, known_transport)
-    elif known_transport == "streamable-http":
-        return
-    elif sse_keys:
-        yield _build_ignored_key_problem(server, sse_keys[0])
-    elif known_transport == "sse" or last_segment == "sse":
+    elif key := find_ignored_sse_key(server):
+        yield _build_ignored_key_problem(server, key)
+    elif known_transport == "sse" or (last_segment == "sse" and known_transport != "streamable-http"):
         yield from _check_sse_url(server, deployment, is_known=known_transport == "sse")
+
+
+def find_ignored_sse_key(server: Server) -> str | None:
+    """Return the key that fails to select SSE, unless the catalog records the endpoint as Streamable HTTP."""
+    url = server.effective_config.get("url")
+    if not isinstance(url, str) or server.transport == "sse" or _get_catalog_transport(url) == "streamable-http":
+        return None
+    return next((key for key in _TRANSPORT_KEYS if str(server.expanded.get(key)).strip().lower() == "sse"), None)
+
+
+def _get_catalog_transport(url: str) -> str | None:
+    entry = find_url_entry(url)
+    return entry.transport if entry else None
 
 
 def _check_selected_sse(last_segment: str, known_transport: str | None) -> Problems:

@@ -23,7 +23,7 @@ from hermes_mcp_lint.rules.patches import (
     UnwrapValue,
     suggest_fix,
 )
-from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Illustration, Problem, Problems, Rule
 
 _MAPPING_HELP = "make `mcp_servers` a mapping from each server's name to its settings"
 _SETTING_HELP = "indent it under the server that it belongs to"
@@ -45,7 +45,8 @@ def check_file(deployment: Deployment, version: VersionTracker) -> Problems:
             cause=cause,
             consequence=consequence,
             help=help_text,
-            severity=_get_severity(deployment, misplacement),
+            severity=_get_severity(misplacement),
+            expected_in=Illustration.EXAMPLE if _is_placeholder_section(misplacement) else None,
             fixes=(suggest_fix("Convert to the `mcp_servers` mapping", *patches),) if patches else (),
             on_key=True,
             document=deployment.document,
@@ -123,10 +124,13 @@ def _describe_misplacement(misplacement: Misplacement) -> tuple[Text, Text, Text
             return "`mcp_servers` is a scalar", "Hermes loads no server", _MAPPING_HELP
 
 
-def _get_severity(deployment: Deployment, misplacement: Misplacement) -> Severity:
+def _is_placeholder_section(misplacement: Misplacement) -> bool:
+    """Return whether the whole section is a placeholder, as in `mcp_servers: ...`."""
     is_whole_section = misplacement.kind in (MisplacementKind.SCALAR, MisplacementKind.LIST)
-    if is_whole_section and deployment.is_example and is_placeholder_value(misplacement.node.to_value()):
-        return "info"  # as in `mcp_servers: ...`
+    return is_whole_section and is_placeholder_value(misplacement.node.to_value())
+
+
+def _get_severity(misplacement: Misplacement) -> Severity:
     if misplacement.kind is MisplacementKind.OUTDENTED_SETTING:
         return "warning"
     return "error" if misplacement.kind is MisplacementKind.DOTTED_KEY or misplacement.node.to_value() else "warning"

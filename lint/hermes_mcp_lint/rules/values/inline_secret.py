@@ -16,7 +16,7 @@ from hermes_mcp_lint.hermes.versions import VersionTracker
 from hermes_mcp_lint.rules.patches import SetValue, SuggestedFix, suggest_manual_fix
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 from hermes_mcp_lint.secrets import patterns
-from hermes_mcp_lint.secrets.entry import find_assignments, get_value_label
+from hermes_mcp_lint.secrets.entry import find_assignments, get_previous_item, get_value_label
 
 _MAX_LABEL_LENGTH = 60
 _MIN_SECRET_LENGTH = 4
@@ -31,20 +31,17 @@ _DUMMY_VALUE = r"""(?x) (?i:(?:my|the|db)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|t
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
     fix_builder = SecretFixBuilder(server, deployment)
-    for key, value in server.raw.items():
-        if key in _IGNORED_KEYS:
+    for path, text, _ in iterate_strings((), server.raw, server.raw):
+        previous_item = get_previous_item(server.raw, path)
+        if path[0] in _IGNORED_KEYS or _is_container_secret_name(server, path, text, previous_item):
             continue
-        for path, text, _ in iterate_strings((key,), value, value):
-            previous_item = value[path[1] - 1] if isinstance(value, list) and path[1] else None
-            if _is_container_secret_name(server, path, text, previous_item):
-                continue
-            severity = _get_severity(path, text, previous_item, is_example=deployment.is_example)
-            if not severity or (path, severity) == (("auth",), "info"):  # a plain word in `auth` is a method name
-                continue
-            secrets = _list_credentials(path, text, previous_item)
-            secrets += [("token", match[1]) for match in patterns.find_vendor_tokens(text)]
-            fixes = fix_builder.suggest_fixes(path, text, secrets)
-            yield _build_problem(path, format_key_path(path), severity, fixes=fixes)
+        severity = _get_severity(path, text, previous_item, is_example=deployment.is_example)
+        if not severity or (path, severity) == (("auth",), "info"):  # a plain word in `auth` is a method name
+            continue
+        secrets = _list_credentials(path, text, previous_item)
+        secrets += [("token", match[1]) for match in patterns.find_vendor_tokens(text)]
+        fixes = fix_builder.suggest_fixes(path, text, secrets)
+        yield _build_problem(path, format_key_path(path), severity, fixes=fixes)
 
 
 def check_shadowed_values(deployment: Deployment, version: VersionTracker) -> Problems:

@@ -11,13 +11,10 @@ from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.schema import Violation, find_violations, get_server_schema
 from hermes_mcp_lint.hermes.server import Server, parse_bool_like
 from hermes_mcp_lint.hermes.variables import is_unresolved
-from hermes_mcp_lint.rules.illustrations import (
-    is_placeholder_value,
-    is_snippet,
-    is_type_description,
-)
+from hermes_mcp_lint.rules.illustrations import is_placeholder_value, is_snippet, is_type_description
 from hermes_mcp_lint.rules.keys.credential_keys import format_credential_help, is_credential_key
-from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
+from hermes_mcp_lint.rules.network.sse_transport import find_ignored_sse_key
+from hermes_mcp_lint.rules.rule import Illustration, Problem, Problems, Rule
 from hermes_mcp_lint.rules.values.value_fixes import LocatedValue, guess_boolean, locate_violation, suggest_value_fixes
 
 _TYPE_NAMES = {
@@ -59,19 +56,21 @@ def _describe_violation(server: Server, deployment: Deployment, violation: Viola
     """Return the problem at `violation`, or None if Hermes accepts the value or another rule reports it."""
     located = locate_violation(server, deployment, violation)
     problem = _describe_value(server, located)
-    if problem and _is_illustration(deployment, located):
-        problem = replace(problem, severity="info")
-    elif problem and located.document is deployment.document:
-        problem = replace(problem, fixes=tuple(suggest_value_fixes(server, located)))
+    if problem is None:
+        return None
+    if deployment.is_partial and not located.path and located.value is None:
+        return replace(problem, severity="info")  # Another config layer supplies the entry.
+    if deployment.is_example and _is_illustration(deployment, located):
+        return replace(problem, expected_in=Illustration.EXAMPLE)
+    if located.document is deployment.document:
+        return replace(problem, fixes=tuple(suggest_value_fixes(server, located)))
     return problem
 
 
 def _is_illustration(deployment: Deployment, located: LocatedValue) -> bool:
-    """Return whether the value is left for the reader of an example, or for another config layer, to supply."""
+    """Return whether the value is left for the reader of an example to supply."""
     if not located.path and located.value is None:
-        return is_snippet(deployment) or deployment.is_partial
-    if not deployment.is_example:
-        return False
+        return is_snippet(deployment)
     if located.value is None:
         return located.path[0] in ("env", "headers") or is_placeholder_value(located.path[-1])
     return is_placeholder_value(located.value) or (is_snippet(deployment) and is_type_description(located.value))
@@ -97,6 +96,9 @@ def _describe_value(server: Server, located: LocatedValue) -> Problem | None:
         return _describe_boolean(server, located)
     if path in (("env",), ("headers",)) and located.value:
         return _describe_pair_list(located)
+    if path == ("transport",) and (server.launch or find_ignored_sse_key(server) == "transport"):
+        # The severity is info so that `ignored-key` or `sse-transport` supersedes the problem on every version.
+        return _build_problem(located, "Hermes ignores it", "info")
     return _describe_setting(located)
 
 

@@ -3,7 +3,7 @@ from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.server import Server, StringValue
 from hermes_mcp_lint.rules.rule import Illustration, Problem, Problems, Rule
-from hermes_mcp_lint.secrets.entry import PASSPHRASE_PATH, find_assignments, get_value_label
+from hermes_mcp_lint.secrets.entry import PASSPHRASE_PATH, find_assignments, get_previous_item, get_value_label
 from hermes_mcp_lint.secrets.patterns import is_credential_name, is_placeholder
 
 _USER_SUPPLIED_KEYS = ("env", "headers", "args", "url", "oauth", "cwd")
@@ -54,11 +54,7 @@ def _is_credential(server: Server, string: StringValue) -> bool:
     path, text, _ = string
     if path[0] in ("command", "cwd") or text.startswith(("/", "~", "./")):
         return False
-    previous_item = None
-    match path:
-        case ("args", int(index)) if index and isinstance(server.raw["args"], list):
-            previous_item = server.raw["args"][index - 1]
-    names = [get_value_label(path, previous_item), text.lower().replace("here", "")]
+    names = [get_value_label(path, get_previous_item(server.raw, path)), text.lower().replace("here", "")]
     return any(name and is_credential_name(name) for name in (*names, *dict(find_assignments(text))))
 
 

@@ -10,7 +10,7 @@ from hermes_mcp_lint.hermes.screening import SHELLS, get_program_name
 from hermes_mcp_lint.hermes.server import Server, StringValue
 from hermes_mcp_lint.hermes.variables import CONTEXT_NAMES, FOREIGN_REFERENCE, REFERENCE, parse_variable_name
 from hermes_mcp_lint.rules.patches import SetValue, suggest_unsafe_fix
-from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
+from hermes_mcp_lint.rules.rule import Illustration, Problem, Problems, Rule
 from hermes_mcp_lint.secrets.patterns import is_placeholder
 
 _INTERPRETER = r"(?:python|node|bun|deno|ruby|perl|java|uvx?|tsx)[\d.]*"
@@ -62,13 +62,13 @@ def _check_string(server: Server, deployment: Deployment, string: StringValue) -
         yield _build_problem(string, "an unclosed `${`", help="close it with `}`", severity="warning")
     if any(character in remainder for character in "$%{") and (foreign := re.search(FOREIGN_REFERENCE, remainder)):
         name = _get_variable_name(foreign)
-        is_blank = deployment.is_example and is_placeholder(name or "")
-        yield _build_problem(
+        problem = _build_problem(
             string,
             t"`{foreign[0]}`" if name else "`$(...)`",
             help=t"write `${{{name:name}}}`" if name else "write `${NAME}`",
-            severity="info" if is_blank else "error",
         )
+        is_illustration = deployment.is_example and is_placeholder(name or "")
+        yield replace(problem, expected_in=Illustration.EXAMPLE, fixes=()) if is_illustration else problem
     if (string.raw == "~" or string.raw.startswith("~/")) and string.path[0] in _TILDE_KEYS:
         is_certain = string.path[0] == "cwd" or _is_script_path(server, string)
         help_text = "write `${HOME}`, unless the server expands `~` itself"
@@ -92,12 +92,9 @@ def _check_reference(server: Server, deployment: Deployment, string: StringValue
     elif name in CONTEXT_NAMES or server.lookup(name) is not None:
         return
     elif not (name.isascii() and name.isidentifier()):
-        yield _build_problem(
-            string,
-            _format_reference(name),
-            help="write `${NAME}`, with only letters, digits and `_`, and set it in .env",
-            severity="info" if deployment.is_example and is_placeholder(name) else "error",
-        )
+        help_text = "write `${NAME}`, with only letters, digits and `_`, and set it in .env"
+        problem = _build_problem(string, _format_reference(name), help=help_text)
+        yield replace(problem, expected_in=Illustration.EXAMPLE) if is_placeholder(name) else problem
     elif _is_defined_in_entry(server, name):
         help_text = (
             "write the value itself, or set the variable in .env; the entry's `env` is not a source of variables"
