@@ -50,7 +50,6 @@ class NodeBuilder:
         self._base = base
         self._anchors: dict[str, Node | None] = {}  # None until the anchored node is complete.
         self._sizes_by_node_id: dict[int, _ExpandedSize] = {}
-        self._mapping_count = 0  # Includes aliases, which may refer to a mapping.
         self.expanded_node_count = 0
         self.diagnostics: list[ParseDiagnostic] = []
         self.has_duplicates = False
@@ -154,17 +153,13 @@ class NodeBuilder:
 
     def _build_mapping(self, depth: int) -> tuple[Collection, Any]:
         pairs: list[Pair] = []
-        next_event = self._next_event
-        self._mapping_count += 1
-        initial_mapping_count = self._mapping_count
-        while type(event := next_event()) is not MappingEndEvent:
+        while type(event := self._next_event()) is not MappingEndEvent:
             key = self._build_node(event, depth, is_key=True)
             if type(key) is not Scalar:
                 self._add_diagnostic("complex-key", key)
                 key = Scalar(f"?{key.start}", None, key.start, key.end)
-            pairs.append((key, self._build_node(next_event(), depth)))
+            pairs.append((key, self._build_node(self._next_event(), depth)))
         mapping = Mapping(pairs)
-        mapping.may_contain_mapping = self._mapping_count > initial_mapping_count
         if len(mapping.pairs) != len(pairs):
             self.has_duplicates = True
         if "<<" in mapping.pairs and not mapping.pairs["<<"][0].style:
@@ -197,7 +192,6 @@ class NodeBuilder:
         self._anchors[event.anchor] = None
 
     def _build_alias(self, event: Any, depth: int) -> Node:
-        self._mapping_count += 1
         span = self._get_span(event)
         if event.anchor not in self._anchors:
             self.diagnostics.append(ParseDiagnostic("unknown-alias", span))

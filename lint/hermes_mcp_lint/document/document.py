@@ -60,7 +60,7 @@ class Document:
         elif roots := self._parsed.roots:
             self._set_root(roots[0])
         elif not self.diagnostics:
-            self.root = _create_empty_mapping(base)
+            self.root = Mapping([], base, base)
 
     def _parse_text(self) -> ParseResult:
         offset = self.source.undecodable
@@ -70,7 +70,7 @@ class Document:
 
     def _set_root(self, node: Node) -> None:
         if isinstance(node, Scalar) and not node.text:
-            self.root = _create_empty_mapping(self.base)
+            self.root = Mapping([], self.base, self.base)
         elif isinstance(node, Mapping):
             self.root = node
         else:
@@ -185,14 +185,6 @@ def is_rejected_by_ruamel(duplicate: DuplicateKey) -> bool:
     return not duplicate.mapping.has_merge or duplicate.path[-1] == "<<"
 
 
-def _create_empty_mapping(offset: int) -> Mapping:
-    mapping = Mapping([])
-    mapping.start = offset
-    mapping.end = offset
-    mapping.is_flow = False
-    return mapping
-
-
 def _find_child(location: NodeLocation, step: Any) -> NodeLocation | None:
     parent = location.node
     is_shared = location.is_shared or parent.is_shared
@@ -225,16 +217,12 @@ def build_document(source: Source, data: dict[Any, Any]) -> Document:
 
 def build_node(value: Any, span: Span) -> Node:
     """Return a node tree for `value` in which every node has the range `span`."""
-    if not isinstance(value, dict | list):
-        return _build_scalar(value, span)
-    collection: Mapping | Sequence
     if isinstance(value, dict):
-        collection = Mapping([(_build_scalar(key, span), build_node(item, span)) for key, item in value.items()])
-    else:
-        collection = Sequence([build_node(item, span) for item in value])
-    collection.start, collection.end = span
-    collection.is_flow = True
-    return collection
+        pairs = [(_build_scalar(key, span), build_node(item, span)) for key, item in value.items()]
+        return Mapping(pairs, *span, is_flow=True)
+    if isinstance(value, list):
+        return Sequence([build_node(item, span) for item in value], *span, is_flow=True)
+    return _build_scalar(value, span)
 
 
 def _build_scalar(value: Any, span: Span) -> Scalar:

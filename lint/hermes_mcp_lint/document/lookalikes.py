@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from hermes_mcp_lint.document.diagnostics import ParseDiagnostic
 from hermes_mcp_lint.document.reader import find_c_parser_diagnostics
 from hermes_mcp_lint.document.source import Source
 
@@ -35,10 +34,9 @@ def find_causal_lookalikes(text: str, error_offset: int) -> list[int]:
     source = Source("", text)
     error_line = source.get_position(error_offset)[0]
     normalized = re.sub(_LINE_PREFIX, lambda match: match[0].translate(_ASCII_EQUIVALENTS), text)
-    if any(
-        _is_error_up_to_line(diagnostic, normalized, error_line) for diagnostic in find_c_parser_diagnostics(normalized)
-    ):
-        return []
+    for diagnostic in find_c_parser_diagnostics(normalized):
+        if diagnostic.kind == "syntax" and Source("", normalized).get_position(diagnostic.span.end)[0] <= error_line:
+            return []
     end = source.get_next_line(error_offset)
     return [offset for offset in find_section_lookalikes(text) if offset < end] or _find_lookalikes(text, 0, end)
 
@@ -53,7 +51,3 @@ def find_replacements(text: str, start: int) -> Iterator[tuple[int, int, str]]:
 
 def _find_lookalikes(text: str, start: int, end: int) -> list[int]:
     return [match.end() - 1 for match in re.compile(_LOOKALIKE).finditer(text, start, end)]
-
-
-def _is_error_up_to_line(diagnostic: ParseDiagnostic, text: str, line: int) -> bool:
-    return diagnostic.kind == "syntax" and Source("", text).get_position(diagnostic.span.end)[0] <= line

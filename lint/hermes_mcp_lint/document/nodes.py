@@ -19,8 +19,6 @@ class Node:
     """Whether the node is written as `*name`. It has the range of the alias and the content of the anchor."""
     is_shared = False
     """Whether an alias refers to this node."""
-    may_contain_mapping = True
-    """False only if no descendant is a mapping or an alias, so that a search for a mapping can skip this node."""
 
     def to_value(self, ruamel: Callable[[], bool] = _is_never_ruamel) -> Any:
         """Return the Python value. `ruamel` selects the loader, and is called only where the loaders differ."""
@@ -54,11 +52,15 @@ class Scalar(Node):
 
 
 class Collection(Node):
-    is_flow: bool
+    def __init__(self, start: int, end: int, *, is_flow: bool) -> None:
+        self.start = start
+        self.end = end
+        self.is_flow = is_flow
 
 
 class Sequence(Collection):
-    def __init__(self, items: list[Node]) -> None:
+    def __init__(self, items: list[Node], start: int = 0, end: int = 0, *, is_flow: bool = False) -> None:
+        super().__init__(start, end, is_flow=is_flow)
         self.items = items
 
     def to_value(self, ruamel: Callable[[], bool] = _is_never_ruamel) -> Any:
@@ -80,7 +82,8 @@ class Mapping(Collection):
     inherited: dict[Any, Pair] = {}
     has_merge = False
 
-    def __init__(self, written: list[Pair]) -> None:
+    def __init__(self, written: list[Pair], start: int = 0, end: int = 0, *, is_flow: bool = False) -> None:
+        super().__init__(start, end, is_flow=is_flow)
         self.written = written
         self.pairs: dict[Any, Pair] = {pair[0].value: pair for pair in written}
 

@@ -60,12 +60,7 @@ def find_c_parser_diagnostics(text: str) -> list[ParseDiagnostic]:
 def _build_result(next_event: Callable[[], Any], text: str, base: int) -> ParseResult:
     builder = NodeBuilder(next_event, text, base)
     roots = builder.build_roots()
-    return ParseResult(
-        roots,
-        builder.diagnostics,
-        has_duplicates=builder.has_duplicates,
-        expanded_node_count=builder.expanded_node_count,
-    )
+    return ParseResult(roots, builder.diagnostics, builder.has_duplicates, builder.expanded_node_count)
 
 
 def _parse_with_placeholders(text: str, base: int) -> ParseResult:
@@ -89,16 +84,11 @@ def _find_question_mark_diagnostics(root: Node) -> Iterator[ParseDiagnostic]:
     for _, node in walk_nodes(root):
         if not isinstance(node, Collection) or not node.is_flow or node.is_alias:
             continue
-        for scalar in _get_child_scalars(node):
+        keys = [key for key, _ in node.written] if isinstance(node, Mapping) else []
+        for scalar in keys + [child for _, child in node.iterate_children() if isinstance(child, Scalar)]:
             if not scalar.style and not scalar.is_alias and "?" in scalar.text:
-                yield ParseDiagnostic(
-                    "question-mark", Span(scalar.start, scalar.end), loaders=("pyyaml-pure", "ruamel")
-                )
-
-
-def _get_child_scalars(node: Node) -> list[Scalar]:
-    keys = [key for key, _ in node.written] if isinstance(node, Mapping) else []
-    return keys + [child for _, child in node.iterate_children() if isinstance(child, Scalar)]
+                span = Span(scalar.start, scalar.end)
+                yield ParseDiagnostic("question-mark", span, loaders=("pyyaml-pure", "ruamel"))
 
 
 def _parse_pure(text: str, base: int, c_parser_diagnostic: ParseDiagnostic) -> ParseResult:

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_right
 from functools import cached_property
-from itertools import accumulate
 from typing import NamedTuple
 
 from hermes_mcp_lint.core.errors import CannotCheck
@@ -47,9 +46,7 @@ class Source:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        if "\r" in self.text:
-            return [0, *(match.end() for match in re.finditer("\r\n?|\n", self.text))]
-        return [0, *accumulate([len(line) + 1 for line in self.text.split("\n")[:-1]])]
+        return [0, *(match.end() for match in re.finditer("\r\n?|\n", self.text))]
 
     @cached_property
     def newline(self) -> str:

@@ -71,7 +71,8 @@ def coerce_mapping(value: Any) -> dict[Any, Any] | None:
         return None
 
 
-def _get_section(config: dict[str, Any], key: str) -> dict[Any, Any]:
+def get_mapping(config: dict[str, Any], key: str) -> dict[Any, Any]:
+    """Return `config[key]` if it is a mapping, otherwise an empty one."""
     value = config.get(key)
     return value if isinstance(value, dict) else {}
 
@@ -115,11 +116,9 @@ def _find_cost_defects(config: dict[str, Any]) -> Iterator[ServerDefect]:
     if isinstance(costs, dict):
         for name, cost in costs.items():
             if not _is_valid_cost(cost.get("credits") if isinstance(cost, dict) else cost):
-                yield ServerDefect(
-                    ("tool_costs", name),
-                    reason="a cost must be a non-negative number, `[min, max]`, or a mapping with `credits`",
-                    help="write numbers without quotes or variables",
-                )
+                reason = "a cost must be a non-negative number, `[min, max]`, or a mapping with `credits`"
+                help_text = "write numbers without quotes or variables"
+                yield ServerDefect(("tool_costs", name), reason=reason, help=help_text)
     elif costs is not None:
         yield ServerDefect(("tool_costs",))
     if config.get("spend_limit") is not None and not _is_valid_amount(config["spend_limit"]):
@@ -204,7 +203,7 @@ def _find_http_defects(config: dict[str, Any], version: VersionTracker) -> Itera
     if config.get("strict_redirect_headers") and config.get("transport") == "sse":
         reason = "`strict_redirect_headers` cannot be used with `transport: sse`"
         yield ServerDefect(("strict_redirect_headers",), reason=reason, help="remove one of the two")
-    port = _get_section(config, "oauth").get("redirect_port", 0)
+    port = get_mapping(config, "oauth").get("redirect_port", 0)
     port_number = parse_number(port)
     if not is_unresolved(port) and (port_number is None or not 0 <= port_number < _MAX_PORT + 1):
         yield ServerDefect(("oauth", "redirect_port"))
@@ -223,13 +222,13 @@ def _find_header_defects(headers: Any, version: VersionTracker) -> Iterator[Serv
 
 def _find_identity_header_defects(config: dict[str, Any]) -> Iterator[ServerDefect]:
     """Hermes ignores an incomplete `identity_header`, and one that `headers` overrides."""
-    identity = _get_section(config, "identity_header")
+    identity = get_mapping(config, "identity_header")
     name = identity.get("name")
     source = str(identity.get("value_from") or "static").strip().lower()
     value = {"static": identity.get("value"), "profile": "default"}.get(source)
     if not (isinstance(name, str) and name.strip() and isinstance(value, str) and value.strip()):
         return
-    if is_unresolved(name) or name.strip().lower() in (str(key).lower() for key in _get_section(config, "headers")):
+    if is_unresolved(name) or name.strip().lower() in (str(key).lower() for key in get_mapping(config, "headers")):
         return
     name_path = ("identity_header", "name")
     value_path = ("identity_header", "value")
@@ -281,13 +280,9 @@ def _find_verify_defects(verify: Any, *, has_certificate: bool) -> Iterator[Serv
         reason = "Hermes does not expand `~` in `ssl_verify`"
         yield ServerDefect(("ssl_verify",), topic="tls", reason=reason, help="write `${HOME}` or the full path")
     if has_certificate and not REFERENCE.fullmatch(verify):  # A single reference may expand to an empty string.
-        yield ServerDefect(
-            ("client_cert",),
-            topic="tls",
-            reason="Hermes cannot combine a CA path in `ssl_verify` with `client_cert`",
-            help="remove `ssl_verify`, and set SSL_CERT_FILE to the CA bundle in Hermes's .env",
-            conflicts_with=("ssl_verify",),
-        )
+        reason = "Hermes cannot combine a CA path in `ssl_verify` with `client_cert`"
+        help_text = "remove `ssl_verify`, and set SSL_CERT_FILE to the CA bundle in Hermes's .env"
+        yield ServerDefect(("client_cert",), topic="tls", reason=reason, help=help_text, conflicts_with=("ssl_verify",))
 
 
 def _find_key_defects(key: Any, certificate: Any) -> Iterator[ServerDefect]:
@@ -303,12 +298,9 @@ def _find_key_defects(key: Any, certificate: Any) -> Iterator[ServerDefect]:
 
 def _find_certificate_list_defects(items: list[Any]) -> Iterator[ServerDefect]:
     if len(items) not in (2, 3):
-        yield ServerDefect(
-            ("client_cert",),
-            topic="tls",
-            reason="a `client_cert` list must have two or three items",
-            help="write one path, `[cert, key]` or `[cert, key, passphrase]`",
-        )
+        reason = "a `client_cert` list must have two or three items"
+        help_text = "write one path, `[cert, key]` or `[cert, key, passphrase]`"
+        yield ServerDefect(("client_cert",), topic="tls", reason=reason, help=help_text)
     for index, item in enumerate(items[: _PASSPHRASE_INDEX + 1]):
         is_valid = isinstance(item, str) if index == _PASSPHRASE_INDEX else _is_path(item)
         if not is_valid:

@@ -17,8 +17,7 @@ MAX_NAME_LENGTH = 64
 
 
 def sanitize_name(name: object) -> str:
-    text = str(name or "")
-    return text if text.isascii() and text.isidentifier() else re.sub(r"[^A-Za-z0-9_]", "_", text)
+    return re.sub(r"[^A-Za-z0-9_]", "_", str(name or ""))
 
 
 def build_full_name(server: object, tool: str, version: VersionTracker) -> str:

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from hermes_mcp_lint.document.nodes import KeyPath, Node
 from hermes_mcp_lint.hermes import changes, naming
-from hermes_mcp_lint.hermes.defects import ServerDefect, coerce_mapping, find_defects
+from hermes_mcp_lint.hermes.defects import ServerDefect, coerce_mapping, find_defects, get_mapping
 from hermes_mcp_lint.hermes.filters import ToolFilter, ToolNameIndex
 from hermes_mcp_lint.hermes.launchers import Launch, parse_launch
 from hermes_mcp_lint.hermes.schema import Schema, get_server_schema
@@ -14,12 +14,7 @@ from hermes_mcp_lint.hermes.screening import SecurityMatch, find_security_match
 from hermes_mcp_lint.hermes.variables import Lookup, expand_variables
 from hermes_mcp_lint.hermes.versions import VersionTracker, get_key_introduction
 
-BOOL_LIKE_WORDS = {"true": True, "1": True, "yes": True, "on": True} | {
-    "false": False,
-    "0": False,
-    "no": False,
-    "off": False,
-}
+BOOL_LIKE_WORDS = dict.fromkeys(("true", "1", "yes", "on"), True) | dict.fromkeys(("false", "0", "no", "off"), False)
 IgnoreReason = Literal["transport", "version", "no-oauth"]
 
 
@@ -100,8 +95,7 @@ class Server:
 
     def get_section(self, key: str) -> dict[Any, Any]:
         """Return the effective mapping at `key`, such as `tools` or `env`; empty if the value has another type."""
-        value = self.effective_config.get(key)
-        return value if isinstance(value, dict) else {}
+        return get_mapping(self.effective_config, key)
 
     def get_pairs(self, key: Literal["env", "headers"]) -> dict[Any, Any]:
         """Return the mapping that Hermes passes on for `key`, which may be written as a list of pairs."""

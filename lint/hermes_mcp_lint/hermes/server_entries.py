@@ -13,17 +13,7 @@ SECTION = "mcp_servers"
 _LIST_NAME_KEYS = ("name", "id")
 _TRANSPORT_KEYS = ("command", "url", "serverUrl", "httpUrl")
 _FILTER_KEYS = ("include", "exclude")
-_SERVER_ONLY_KEYS = {
-    *_FILTER_KEYS,
-    "command",
-    "args",
-    "env",
-    "url",
-    "headers",
-    "enabled",
-    "ssl_verify",
-    "connect_timeout",
-}
+_SERVER_ONLY_KEYS = {*_FILTER_KEYS, *"command args env url headers enabled ssl_verify connect_timeout".split()}
 """Server settings that have no meaning at the top level."""
 _SCOPE_KEYS = {"profiles", "platforms", "agent", "agents", "gateway", "delegation", "cron"}
 """Top-level keys under which users try to scope `mcp_servers`."""
@@ -126,8 +116,6 @@ def _check_top_level_key(key: str, node: Node) -> list[Misplacement]:
         return [Misplacement(MisplacementKind.DOTTED_KEY, (key,), node)]
     if isinstance(node, Scalar) or key.startswith(_EXTENSION_PREFIXES):
         return []
-    if not node.may_contain_mapping and key not in _SCOPE_KEYS and "mcp" not in key.lower():
-        return []  # Under any other key, only a server entry is evidence, and that is a mapping.
     return list(_find_wrong_keys((key,), node)) or list(_find_nested_sections((key,), node))
 
 

@@ -1,7 +1,6 @@
 """Which URLs Hermes can connect to."""
 
 import ipaddress
-from functools import lru_cache
 from urllib.parse import SplitResult, urlsplit
 
 from hermes_mcp_lint.hermes import changes
@@ -11,11 +10,8 @@ from hermes_mcp_lint.hermes.versions import VersionTracker
 
 def split_url(url: object) -> SplitResult | None:
     """Return the parts of `url`, or None if its host or port is malformed."""
-    return _split_text(url) if isinstance(url, str) else None
-
-
-@lru_cache(maxsize=32)  # Several rules split the same URL.
-def _split_text(url: str) -> SplitResult | None:
+    if not isinstance(url, str):
+        return None
     try:
         parts = urlsplit(url.strip())
         _ = parts.port if not is_unresolved(parts.netloc) else None

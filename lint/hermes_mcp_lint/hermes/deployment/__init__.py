@@ -2,7 +2,6 @@
 
 from hermes_mcp_lint.hermes.deployment.effective_config import EffectiveConfig, resolve_deployment
 from hermes_mcp_lint.hermes.deployment.records import (
-    CachedTools,
     CronJob,
     DeploymentInputs,
     EffectiveEntry,
@@ -16,7 +15,6 @@ from hermes_mcp_lint.hermes.deployment.records import (
 )
 
 __all__ = [
-    "CachedTools",
     "CronJob",
     "DeploymentInputs",
     "EffectiveConfig",

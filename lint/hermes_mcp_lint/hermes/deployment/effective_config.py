@@ -8,7 +8,7 @@ from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.nodes import KeyPath, Mapping, Node
 from hermes_mcp_lint.hermes import changes, naming
 from hermes_mcp_lint.hermes.deployment.cron import read_cron_jobs
-from hermes_mcp_lint.hermes.deployment.json_files import SideFileError, parse_json_object
+from hermes_mcp_lint.hermes.deployment.json_files import parse_optional_object
 from hermes_mcp_lint.hermes.deployment.layers import (
     Layers,
     has_invalid_agent_section,
@@ -66,13 +66,14 @@ class EffectiveConfig:
         self.is_overlay_applied = self._layers.overlay is not None
         self.is_overlay_discarded = any(defect.document is inputs.overlay for defect in self.defects)
         self.is_safe_mode = self._is_flag_set("HERMES_SAFE_MODE") and version.resolve_change(changes.SAFE_MODE)
-        self.entries = collect_loaded_entries(inputs, self._layers, self.root)
+        self.entries = _collect_loaded_entries(inputs, self._layers, self.root)
         self.replaced_plugin_names: set[str] = set()
         self._plugin_servers: dict[str, PluginServer] = {}
         if inputs.plugins and version.resolve_change(changes.PORTABLE_PLUGINS):
             self._add_plugin_entries(version)
         if self.is_config_discarded:
-            self.entries |= collect_discarded_entries(inputs, self.entries)
+            for name, entry in _list_section_entries(inputs.config.root, EntryOrigin.CONFIG).items():
+                self.entries.setdefault(name, entry._replace(is_discarded=True))
         self.cron_jobs: list[CronJob] = []
         if inputs.cron_jobs:
             self.cron_jobs, cron_defects = read_cron_jobs(inputs.cron_jobs)
@@ -89,7 +90,6 @@ class EffectiveConfig:
         return BOOL_LIKE_WORDS.get((self._lookup(variable) or "").strip().lower(), False)
 
     def _add_plugin_entries(self, version: VersionTracker) -> None:
-
         enabled = parse_toolset_names(self.get_value(("plugins", "enabled"), version))
         disabled = parse_toolset_names(self.get_value(("plugins", "disabled"), version))
         for name, server in load_plugin_servers(self.inputs.plugins, enabled, disabled, self.defects).items():
@@ -191,14 +191,8 @@ class EffectiveConfig:
 
     @cached_property
     def _schema_cache(self) -> dict[str, Any]:
-        """The records of the schema cache by server name. Hermes treats a malformed cache as empty."""
-        if self.inputs.schema_cache is None:
-            return {}
-
-        try:
-            return parse_json_object(self.inputs.schema_cache)
-        except SideFileError:
-            return {}
+        """The records of the schema cache by server name."""
+        return parse_optional_object(self.inputs.schema_cache)
 
     def find_cached_tools(self, server: Server) -> CachedTools | None:
         """Return what a `lazy` `server` registers from the schema cache, or None if Hermes connects to it."""
@@ -222,7 +216,6 @@ class EffectiveConfig:
         `cron:<job name>`. An enabled server is included even if it fails: see `get_server_status`.
         `empty_servers` names the servers known to register no tool: `mcp-a` is reachable only if `a` has none.
         """
-
         servers = [server for server in self.list_servers(version) if not self.is_discarded(server)]
         settings = {key: self.get_value((key,), version) for key in ("platform_toolsets", "agent", "cron")}
         masked_names = {name for name in self._plugin_servers if self.find_node((SECTION, name))}
@@ -263,7 +256,7 @@ def _list_section_entries(root: Mapping | None, origin: EntryOrigin) -> dict[Any
     }
 
 
-def collect_loaded_entries(inputs: DeploymentInputs, layers: Layers, root: Mapping) -> dict[Any, EffectiveEntry]:
+def _collect_loaded_entries(inputs: DeploymentInputs, layers: Layers, root: Mapping) -> dict[Any, EffectiveEntry]:
     """Return the entries of the merged `root`, except those that the overlay removes with a non-mapping value."""
     base_origin = EntryOrigin.CONFIG if layers.base is inputs.config else EntryOrigin.BACKUP
     loaded = _list_section_entries(root, base_origin)
@@ -277,9 +270,3 @@ def collect_loaded_entries(inputs: DeploymentInputs, layers: Layers, root: Mappi
         else:
             loaded[name] = entry._replace(origin=EntryOrigin.MANAGED)
     return loaded
-
-
-def collect_discarded_entries(inputs: DeploymentInputs, loaded: dict[Any, EffectiveEntry]) -> dict[Any, EffectiveEntry]:
-    """Return the entries of the discarded `inputs.config` whose names are not in `loaded`."""
-    discarded = _list_section_entries(inputs.config.root, EntryOrigin.CONFIG)
-    return {name: entry._replace(is_discarded=True) for name, entry in discarded.items() if name not in loaded}

@@ -9,7 +9,7 @@ from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.deployment import access_inputs
 from hermes_mcp_lint.hermes.deployment.access_inputs import WEBHOOK_ROUTES, Generic, Treatment
 from hermes_mcp_lint.hermes.deployment.effective_config import EffectiveConfig
-from hermes_mcp_lint.hermes.deployment.json_files import SideFileError, parse_json_object
+from hermes_mcp_lint.hermes.deployment.json_files import parse_optional_object
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.server_entries import SECTION
 from hermes_mcp_lint.hermes.versions import VersionTracker
@@ -83,7 +83,7 @@ def _list_shared_changes(
         old, new = (config.inputs.lookup(name) or None for config in (before, after))
         pairs.append(_ValuePair(row, f"the variable `{name}`", (SECTION,), old, new))
     document = after.inputs.webhook_subscriptions
-    old, new = map(_parse_subscriptions, (before.inputs.webhook_subscriptions, document))
+    old, new = map(parse_optional_object, (before.inputs.webhook_subscriptions, document))
     pairs += _pair_routes(old, new, (), document)
     return list(filter(_may_widen, pairs))
 
@@ -107,14 +107,3 @@ def _pair_routes(old: Any, new: Any, path: KeyPath, document: Document | None = 
 
 def _parse_route_list(value: Any) -> set[str]:
     return {str(name).strip() for name in value} - {""} if isinstance(value, list) else set()
-
-
-def _parse_subscriptions(document: Document | None) -> dict[str, Any]:
-    """Hermes loads no route from a malformed file."""
-    if document is None:
-        return {}
-
-    try:
-        return parse_json_object(document)
-    except SideFileError:
-        return {}

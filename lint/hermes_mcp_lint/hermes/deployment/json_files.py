@@ -9,10 +9,13 @@ from typing import Any
 from hermes_mcp_lint.core.message import Text
 from hermes_mcp_lint.document.builder import MAX_DEPTH
 from hermes_mcp_lint.document.document import Document
-from hermes_mcp_lint.document.nodes import Collection, KeyPath, Mapping, Node, Scalar, Sequence
+from hermes_mcp_lint.document.nodes import KeyPath, Mapping, Node, Scalar, Sequence
 from hermes_mcp_lint.document.reader import ParseResult
 from hermes_mcp_lint.document.source import Source, Span
 from hermes_mcp_lint.hermes.deployment.records import SideFileDefect, SideFileKind
+
+_DECODER = json.JSONDecoder(strict=False)
+_SEPARATORS = re.compile(r"[\s,:]*")
 
 
 class SideFileError(Exception):
@@ -51,6 +54,14 @@ def parse_json_object(document: Document) -> dict[str, Any]:
     return value
 
 
+def parse_optional_object(document: Document | None) -> dict[str, Any]:
+    """Return the JSON object in `document`. Hermes treats a missing or malformed file as empty."""
+    try:
+        return parse_json_object(document) if document else {}
+    except SideFileError:
+        return {}
+
+
 class JsonDocument(Document):
     """A JSON file whose nodes are built on first use. `root` is None if the text is not a JSON object or array."""
 
@@ -61,7 +72,8 @@ class JsonDocument(Document):
     @cached_property
     def root(self) -> Mapping | None:  # type: ignore[override]
         try:
-            node = _JsonNodeBuilder(self.text).build_root()
+            _DECODER.decode(self.text)  # `_build_node` requires valid JSON.
+            node = _build_node(self.text, _skip_separators(self.text, 0), depth=0)
         except ValueError, RecursionError:
             return None
         if isinstance(node, Sequence):
@@ -83,50 +95,35 @@ def _convert_to_mapping(sequence: Sequence) -> Mapping:
         key = Scalar("", None, item.start, item.start)
         key.value = index
         pairs.append((key, item))
-    mapping = Mapping(pairs)
-    mapping.start, mapping.end = sequence.start, sequence.end
-    mapping.is_flow = True
-    return mapping
+    return Mapping(pairs, sequence.start, sequence.end, is_flow=True)
 
 
-class _JsonNodeBuilder:
-    """Adds offsets to the values that `json` decodes. A collection deeper than `MAX_DEPTH` becomes one scalar."""
+def _skip_separators(text: str, offset: int) -> int:
+    match = _SEPARATORS.match(text, offset)
+    assert match
+    return match.end()
 
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._decoder = json.JSONDecoder(strict=False)
-        self._separators = re.compile(r"[\s,:]*")
 
-    def build_root(self) -> Node:
-        self._decoder.decode(self._text)  # The other methods require valid JSON.
-        return self._build_node(self._skip_separators(0), depth=0)
+def _build_node(text: str, start: int, depth: int) -> Node:
+    """Return the value at offset `start` with its range. A collection deeper than `MAX_DEPTH` becomes one scalar."""
+    if text[start] not in "[{" or depth == MAX_DEPTH:
+        return _build_scalar(text, start)
+    children = []
+    offset = _skip_separators(text, start + 1)
+    while text[offset] not in "]}":
+        children.append(_build_node(text, offset, depth + 1))
+        offset = _skip_separators(text, children[-1].end)
+    if text[start] == "[":
+        return Sequence(children, start, offset + 1, is_flow=True)
+    pairs = [(key, value) for key, value in batched(children, 2, strict=True) if isinstance(key, Scalar)]
+    return Mapping(pairs, start, offset + 1, is_flow=True)
 
-    def _skip_separators(self, offset: int) -> int:
-        match = self._separators.match(self._text, offset)
-        assert match
-        return match.end()
 
-    def _build_node(self, start: int, depth: int) -> Node:
-        if self._text[start] not in "[{" or depth == MAX_DEPTH:
-            return self._build_scalar(start)
-        children = []
-        offset = self._skip_separators(start + 1)
-        while self._text[offset] not in "]}":
-            children.append(self._build_node(offset, depth + 1))
-            offset = self._skip_separators(children[-1].end)
-        collection: Collection = Sequence(children)
-        if self._text[start] == "{":
-            pairs = batched(children, 2, strict=True)
-            collection = Mapping([(key, value) for key, value in pairs if isinstance(key, Scalar)])
-        collection.start, collection.end = start, offset + 1
-        collection.is_flow = True
-        return collection
-
-    def _build_scalar(self, start: int) -> Scalar:
-        value, end = self._decoder.raw_decode(self._text, start)
-        if isinstance(value, str):
-            return Scalar(value, '"', start, end)
-        scalar = Scalar(self._text[start:end], None, start, end)
-        if not isinstance(value, dict | list):
-            scalar.value = value
-        return scalar
+def _build_scalar(text: str, start: int) -> Scalar:
+    value, end = _DECODER.raw_decode(text, start)
+    if isinstance(value, str):
+        return Scalar(value, '"', start, end)
+    scalar = Scalar(text[start:end], None, start, end)
+    if not isinstance(value, dict | list):
+        scalar.value = value
+    return scalar

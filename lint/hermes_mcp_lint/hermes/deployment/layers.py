@@ -100,10 +100,7 @@ def merge_mappings(base: Mapping, overlay: Mapping) -> Mapping:
             pairs[name] = pairs[name][0], merge_mappings(base_node, node)
         elif not _is_ignored(base_node, node):
             pairs[name] = key, node
-    merged = Mapping(list(pairs.values()))
-    merged.start, merged.end = base.start, base.end
-    merged.is_flow = base.is_flow
-    return merged
+    return Mapping(list(pairs.values()), base.start, base.end, is_flow=base.is_flow)
 
 
 def merge_layers(layers: Layers) -> Mapping:

@@ -13,11 +13,8 @@ _FINGERPRINT_KEYS = ("command", "url", "transport")
 
 def is_lazy(server: Server) -> bool:
     """Return whether Hermes computes the fingerprint of `server` before it connects to any server."""
-    return (
-        bool(parse_bool_like(server.effective_config.get("lazy"), server.version))
-        and server.enabled
-        and not server.is_dropped
-    )
+    is_set = parse_bool_like(server.effective_config.get("lazy"), server.version)
+    return bool(is_set) and server.enabled and not server.is_dropped
 
 
 def _serialize_value(value: Any) -> str:
@@ -44,7 +41,6 @@ def find_fingerprint_error(entry: dict[Any, Any]) -> KeyPath | None:
 
 def compute_fingerprint(entry: dict[Any, Any]) -> str:
     """Return the schema cache key of an expanded `entry` for which `find_fingerprint_error` is None."""
-
     tools = entry.get("tools") or {}
     payload = {key: entry.get(key) for key in _FINGERPRINT_KEYS}
     payload["args"] = entry.get("args") or []

@@ -5,6 +5,7 @@ from typing import Any
 
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.hermes import changes
+from hermes_mcp_lint.hermes.defects import get_mapping
 from hermes_mcp_lint.hermes.deployment.records import CronJob
 from hermes_mcp_lint.hermes.toolset_resolver import ToolsetResolver, parse_disabled_toolsets, parse_platform_list
 from hermes_mcp_lint.hermes.versions import VersionTracker
@@ -18,13 +19,13 @@ class PlatformResolver:
 
     def __init__(self, toolsets: ToolsetResolver, settings: dict[str, Any], version: VersionTracker) -> None:
         self._version = version
-        self._lists = _get_mapping(settings, "platform_toolsets")
+        self._lists = get_mapping(settings, "platform_toolsets")
         self._toolsets = toolsets
         # Hermes calls `.get` on both sections, so any non-empty value other than a mapping raises.
         self._lists_raise = bool(settings["platform_toolsets"]) and not self._lists
         self._agent_raises = bool(settings["agent"]) and not isinstance(settings["agent"], dict)
 
-        disabled_value = _get_mapping(settings, "agent").get("disabled_toolsets")
+        disabled_value = get_mapping(settings, "agent").get("disabled_toolsets")
         self._disabled = parse_disabled_toolsets(disabled_value, version)
         self._denied = self._toolsets.resolve_disabled(self._disabled)
         self._disabling_raises = toolsets.disabling_raises(disabled_value)
@@ -79,12 +80,7 @@ class PlatformResolver:
         return self._toolsets.resolve_without_selection()
 
 
-def _get_mapping(settings: dict[str, Any], key: str) -> dict[Any, Any]:
-    value = settings[key]
-    return value if isinstance(value, dict) else {}
-
-
 def _list_cron_restrictions(settings: dict[str, Any]) -> set[str]:
     """Return the toolsets that Hermes disables in every cron run."""
     interactive = {"messaging", "clarify"}
-    return interactive if _get_mapping(settings, "cron").get("allow_agent_scheduling") else interactive | {"cronjob"}
+    return interactive if get_mapping(settings, "cron").get("allow_agent_scheduling") else interactive | {"cronjob"}

@@ -8,32 +8,22 @@ from hermes_mcp_lint.tool_lists.catalog.loader import (
 )
 from hermes_mcp_lint.tool_lists.catalog.models import (
     Authentication,
-    CatalogTools,
-    CredentialVariables,
     Deprecation,
-    DirectoryArguments,
     Ecosystem,
     EndpointEntry,
     PackageEntry,
-    RequiredArgument,
     RequiredVariable,
-    Source,
     SourceKind,
     Transport,
 )
 
 __all__ = [
     "Authentication",
-    "CatalogTools",
-    "CredentialVariables",
     "Deprecation",
-    "DirectoryArguments",
     "Ecosystem",
     "EndpointEntry",
     "PackageEntry",
-    "RequiredArgument",
     "RequiredVariable",
-    "Source",
     "SourceKind",
     "Transport",
     "find_endpoint_entry",

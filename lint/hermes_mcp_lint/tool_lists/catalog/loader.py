@@ -7,32 +7,22 @@ from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
-from hermes_mcp_lint.tool_lists.catalog.models import (
-    AnonymousAccess,
-    Authentication,
-    CatalogTools,
-    CredentialVariables,
-    Deprecation,
-    DirectoryArguments,
-    Ecosystem,
-    EndpointEntry,
-    PackageEntry,
-    RequiredArgument,
-    RequiredVariable,
-    Source,
-)
+from hermes_mcp_lint.tool_lists.catalog import models
+from hermes_mcp_lint.tool_lists.catalog.models import Ecosystem, EndpointEntry, PackageEntry
+
+type _VersionedFact = models.CatalogTools | models.CredentialVariables | models.Deprecation | models.RequiredArgument
 
 _FACT_TYPES = {
-    "anonymous_access": AnonymousAccess,
-    "authentication": Authentication,
-    "client_name_source": Source,
-    "deprecation": Deprecation,
-    "directory_arguments": DirectoryArguments,
-    "dotenv_source": Source,
-    "optional_credentials": CredentialVariables,
-    "required_argument": RequiredArgument,
-    "source": Source,
-    "tools": CatalogTools,
+    "anonymous_access": models.AnonymousAccess,
+    "authentication": models.Authentication,
+    "client_name_source": models.Source,
+    "deprecation": models.Deprecation,
+    "directory_arguments": models.DirectoryArguments,
+    "dotenv_source": models.Source,
+    "optional_credentials": models.CredentialVariables,
+    "required_argument": models.RequiredArgument,
+    "source": models.Source,
+    "tools": models.CatalogTools,
 }
 
 
@@ -102,15 +92,13 @@ def _parse_release(version: str) -> list[int] | None:
 def _restrict_to_version(entry: PackageEntry, version: str) -> PackageEntry:
     pinned_release = _parse_release(version)
 
-    def is_applicable(source: Source) -> bool:
+    def is_applicable(source: models.Source) -> bool:
         if source.version in (None, version):
             return True
         recorded_release = _parse_release(source.version)
         return pinned_release is not None and recorded_release is not None and pinned_release >= recorded_release
 
-    def filter_fact[Fact: (CatalogTools, CredentialVariables, Deprecation, RequiredArgument)](
-        fact: Fact | None,
-    ) -> Fact | None:
+    def filter_fact[Fact: _VersionedFact](fact: Fact | None) -> Fact | None:
         return fact if fact and is_applicable(fact.source) else None
 
     return entry._replace(
@@ -140,7 +128,7 @@ def _convert_fields(fields: dict[str, Any]) -> dict[str, Any]:
         if key in _FACT_TYPES:
             value = _FACT_TYPES[key](**_convert_fields(value))
         elif key == "required_variables":
-            value = tuple(RequiredVariable(**_convert_fields(variable)) for variable in value)
+            value = tuple(models.RequiredVariable(**_convert_fields(variable)) for variable in value)
         elif isinstance(value, list):
             value = tuple(value)
         converted[key] = value
