@@ -36,15 +36,11 @@ class Analysis:
     def findings_with_fixes(self) -> list[UnmaskedFinding]:
         if not any(finding.suggested_fixes for finding in self.findings):
             return self.findings
-
         return resolve_fixes(self.deployment, self.findings)
 
 
 def parse_documents(source: Source, *, only_hermes: bool) -> list[Document]:
-    if not only_hermes:
-        return find_documents(source)
-
-    return select_documents(source)
+    return select_documents(source) if only_hermes else find_documents(source)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

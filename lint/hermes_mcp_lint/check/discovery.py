@@ -58,7 +58,7 @@ def select_documents(source: Source) -> list[Document]:
     is_config = not source.name.lower().endswith(MARKDOWN) and _is_hermes_text(text, has_hermes_path=has_hermes_path)
     has_section = _has_section_at_any_depth(text)
     keys = _find_top_level_keys(text)
-    is_section_over_indented = has_section and _count_shared_keys(keys) * 2 > len(keys)
+    is_section_over_indented = has_section and len(keys & _HERMES_SHARED_KEYS) * 2 > len(keys)
     try:
         documents = find_documents(
             source,
@@ -149,11 +149,7 @@ def _is_hermes_text(text: str, *, has_hermes_path: bool = False) -> bool:
 def _resembles_hermes(keys: set[str]) -> bool:
     """Return whether at least half of `keys`, apart from the server section, are top-level keys of Hermes."""
     other_keys = {key for key in keys if not key.lower().startswith("mcp")}
-    return _count_shared_keys(other_keys) * 2 >= len(other_keys)
-
-
-def _count_shared_keys(keys: set[str]) -> int:
-    return len(keys & _HERMES_SHARED_KEYS)
+    return len(other_keys & _HERMES_SHARED_KEYS) * 2 >= len(other_keys)
 
 
 def _build_key_prefix(text: str) -> str:

@@ -126,15 +126,13 @@ class _Fixer:
             safe_fixes = [fix for item in file.analyses[index].findings_with_fixes for fix in item.fixes if fix.is_safe]
             if not is_safe_combination(file.deployments[index], fixes, safe_fixes):
                 return False
-        return self._count_unfixable_errors(edited_file, index) <= _count_errors(file, index)
-
-    def _count_unfixable_errors(self, file: ConfigFile, index: int) -> Counter[str]:
-        """Count, by rule, the errors that have no fix for a later pass to apply."""
-        return Counter(
+        old_errors = Counter(finding.rule for finding in file.analyses[index].findings if finding.severity == "error")
+        unfixable_errors = Counter(  # A later pass applies the fixes of the other errors.
             finding.rule
-            for finding in self._resolve_fixes(file.analyses[index])
+            for finding in self._resolve_fixes(edited_file.analyses[index])
             if finding.severity == "error" and not any(map(self._is_applicable, finding.fixes))
         )
+        return unfixable_errors <= old_errors
 
 
 def _parses_further(old: Document, new: Document) -> bool:
@@ -144,10 +142,6 @@ def _parses_further(old: Document, new: Document) -> bool:
     old_remaining_length = len(old.source.text) - old_error.span.end
     new_remaining_length = len(new.source.text) - new_error.span.end
     return old_error.kind != new_error.kind or new_remaining_length < old_remaining_length
-
-
-def _count_errors(file: ConfigFile, index: int) -> Counter[str]:
-    return Counter(finding.rule for finding in file.analyses[index].findings if finding.severity == "error")
 
 
 def _select_compatible(candidates: list[_Candidate]) -> list[_Candidate]:

@@ -50,7 +50,7 @@ class LoadOptions(NamedTuple):
     mask: bool = True
     """False prints secrets as they are."""
     connect: bool = False
-    on_progress: Callable[[int, int], None] | None = None
+    on_progress: Callable[[int, int], None] = lambda _finished_count, _total_count: None
     """Receives the finished and the total server count while connecting."""
     since: str | None = None
     history: InputHistory = InputHistory()
@@ -66,7 +66,8 @@ def load_file(source: Source, settings: Settings, path: str | None, options: Loa
     Raises `CannotCheck` if `source` cannot be checked. A failure to load another input is added to `errors`.
     """
     if options.history.is_deselected:
-        settings = _select_history_rules(settings)
+        other_names = [name for name, rule in get_rules().items() if rule.requires is not Requirement.HISTORY]
+        settings = settings._replace(ignore=(*settings.ignore, *other_names))
     tree = FileTree(_create_boundary(path, settings) if path else None)
     file = _load_deployment(source, settings, path, options, tree)
     if not file.deployments:
@@ -88,11 +89,6 @@ def resolve_managed_directory(settings: Settings) -> str | None:
     if settings.managed_dir is None:
         return None
     return os.path.normpath(os.path.join(settings.folder, os.path.expanduser(settings.managed_dir)))
-
-
-def _select_history_rules(settings: Settings) -> Settings:
-    other_names = [name for name, rule in get_rules().items() if rule.requires is not Requirement.HISTORY]
-    return settings._replace(ignore=(*settings.ignore, *other_names))
 
 
 def _create_boundary(path: str, settings: Settings) -> RepositoryBoundary:
@@ -184,13 +180,9 @@ def _add_connection_results(file: ConfigFile, options: LoadOptions) -> ConfigFil
             for entry in effective_config.entries.values()
             if deployment.is_server_selected(entry.name)
         ]
-        results = connect_servers(servers, host, file.masker, options.on_progress or _ignore_progress)
+        results = connect_servers(servers, host, file.masker, options.on_progress)
         deployments.append(replace(deployment, connection_results=results))
     return replace(file, deployments=tuple(deployments))
-
-
-def _ignore_progress(_finished_count: int, _total_count: int) -> None:
-    pass
 
 
 def _add_history(file: ConfigFile, revision: str, options: LoadOptions) -> ConfigFile:
@@ -202,12 +194,12 @@ def _add_history(file: ConfigFile, revision: str, options: LoadOptions) -> Confi
     previous_file = None if history.is_new else _load_revision(file, revision, earlier_settings, options)
     if history.is_side_file:
         deployments = [replace(deployment, previous=(deployment,)) for deployment in file.deployments]
-        return replace(file, deployments=tuple(deployments), previous=previous_file)
-    candidates = pair_configs(previous_file.deployments if previous_file else (), file.deployments)
-    deployments = [
-        _attach_previous(deployment, previous, earlier_settings)
-        for deployment, previous in zip(file.deployments, candidates, strict=True)
-    ]
+    else:
+        candidates = pair_configs(previous_file.deployments if previous_file else (), file.deployments)
+        deployments = [
+            _attach_previous(deployment, previous, earlier_settings)
+            for deployment, previous in zip(file.deployments, candidates, strict=True)
+        ]
     return replace(file, deployments=tuple(deployments), previous=previous_file)
 
 

@@ -1,7 +1,7 @@
 """Selects the findings that the `--since` revision did not have."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from copy import replace
 
 from hermes_mcp_lint.check.config_file import ConfigFile
@@ -24,7 +24,8 @@ _ALWAYS_NEW_REQUIREMENTS = (Requirement.HISTORY, Requirement.CONNECTION)
 def list_new_findings(file: ConfigFile, *, with_fixes: bool) -> list[UnmaskedFinding]:
     """Return the findings of `file` that `file.previous` lacks, or has with a lower severity or fewer subjects."""
     previous = file.previous.deployments if file.previous else ()
-    live_lists = _list_live_lists(file.deployments)
+    results = (result for deployment in file.deployments for result in deployment.connection_results.values())
+    live_lists = [result for result in results if isinstance(result, ToolList)]
     previous_findings = defaultdict(list)
     for deployment in previous:
         comparable = _attach_live_lists(_attach_policy_targets(deployment, file.deployments[0]), live_lists)
@@ -105,11 +106,6 @@ def _attach_policy_targets(previous: Deployment, current: Deployment) -> Deploym
     """Return `previous` so that each enclosing policy is also checked on the target that it has for `current`."""
     variants = [replace(previous, settings=item.settings, target=item.target) for item in current.policy_deployments]
     return replace(previous, policy_deployments=(*previous.policy_deployments, *variants)) if variants else previous
-
-
-def _list_live_lists(deployments: Iterable[Deployment]) -> list[ToolList]:
-    results = (result for deployment in deployments for result in deployment.connection_results.values())
-    return [result for result in results if isinstance(result, ToolList)]
 
 
 def _attach_live_lists(deployment: Deployment, live_lists: list[ToolList]) -> Deployment:

@@ -75,24 +75,20 @@ def process_input(pipeline: Pipeline, item: Input) -> FileResult:
         if file := load_input(item, pipeline.settings_resolver, pipeline.load_options):
             result.input_paths = file.tree.accessed_paths
             pipeline.handle_file(file, result)
-            _summarize_file(file, result)
+            result.is_checked = True
+            result.targets = list(dict.fromkeys(deployment.target.description for deployment in file.deployments))
+            result.unlisted_servers = sorted(
+                file.masker.mask_name(name)
+                for deployment in file.deployments
+                for name, connection_result in deployment.connection_results.items()
+                if isinstance(connection_result, ConnectionFailure)
+            )
     except CannotCheck as error:
         if item.only_hermes and isinstance(error, UnrenderedTemplate):
             result.skip_reason = str(error)
         else:
             result.errors.append(str(error))
     return result
-
-
-def _summarize_file(file: ConfigFile, result: FileResult) -> None:
-    result.is_checked = True
-    result.targets = list(dict.fromkeys(deployment.target.description for deployment in file.deployments))
-    result.unlisted_servers = sorted(
-        file.masker.mask_name(name)
-        for deployment in file.deployments
-        for name, connection_result in deployment.connection_results.items()
-        if isinstance(connection_result, ConnectionFailure)
-    )
 
 
 def check_file(mode: CheckMode, file: ConfigFile, result: FileResult) -> None:

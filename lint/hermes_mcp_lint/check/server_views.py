@@ -147,7 +147,8 @@ def _build_server_view(
     name = str(entry.name)
     version = deployment.target.track_newest()
     server = deployment.get_effective_config(version).build_server(entry, version)
-    newest, *older_variants = _list_variants(deployment, entry, masker)
+    variants = group_versions(deployment.target.evaluate_versions(partial(_compute_variant, deployment, entry, masker)))
+    newest, *older_variants = (item._replace(versions=format_versions(versions)) for item, versions in variants.items())
     is_on = newest.state is ServerState.ON
     tool_list, source = _find_tool_list(deployment, server)
     failure = deployment.connection_results.get(name)
@@ -166,14 +167,6 @@ def _build_server_view(
         platforms=[masker.mask_name(platform) for platform, names in platforms.items() if is_on and name in names],
         older_variants=older_variants,
     )
-
-
-def _list_variants(deployment: Deployment, entry: EffectiveEntry, masker: SecretMasker) -> list[Variant]:
-    """Return the distinct behaviors of `entry` on the target versions, newest first."""
-    results = deployment.target.evaluate_versions(partial(_compute_variant, deployment, entry, masker))
-    return [
-        variant._replace(versions=format_versions(versions)) for variant, versions in group_versions(results).items()
-    ]
 
 
 def _compute_variant(

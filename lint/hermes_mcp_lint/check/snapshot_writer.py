@@ -1,7 +1,7 @@
 """Merges the tool lists from a connection into a config's snapshot file."""
 
 from copy import replace
-from enum import Enum, auto
+from enum import StrEnum
 
 from hermes_mcp_lint.check.config_file import ConfigFile
 from hermes_mcp_lint.core.errors import CannotCheck
@@ -10,10 +10,10 @@ from hermes_mcp_lint.tool_lists import snapshot
 from hermes_mcp_lint.tool_lists.tool_list import ConnectionResult, ToolList
 
 
-class SnapshotOutcome(Enum):
-    WRITTEN = auto()
-    UNCHANGED = auto()
-    NOT_NEEDED = auto()
+class SnapshotOutcome(StrEnum):
+    WRITTEN = "Wrote"
+    UNCHANGED = "Unchanged:"
+    NOT_NEEDED = "No server to list, so not written:"
     """No server was selected, and there is no saved list to remove."""
 
 

@@ -2,13 +2,16 @@
 
 import gc
 import os
+from dataclasses import dataclass
 from functools import partial
 
 from hermes_mcp_lint.check.compared_inputs import add_compared_inputs
 from hermes_mcp_lint.check.discovery import find_section_mentions
 from hermes_mcp_lint.check.file_result import FileResult
-from hermes_mcp_lint.check.pipeline import Input, Pipeline, process_input
-from hermes_mcp_lint.cli.console import print_error, require_extra
+from hermes_mcp_lint.check.loader import LoadOptions
+from hermes_mcp_lint.check.pipeline import FileHandler, Input, Pipeline, process_input
+from hermes_mcp_lint.check.settings_lookup import SettingsResolver
+from hermes_mcp_lint.cli.console import print_error, print_progress, require_extra
 from hermes_mcp_lint.cli.inputs import InputsByArgument
 from hermes_mcp_lint.cli.parallel import map_parallel
 from hermes_mcp_lint.core.errors import CannotCheck
@@ -24,6 +27,33 @@ _NEXT_STEPS = {
     _TEMPLATE_SUFFIXES: "render the template and check the output",
 }
 """For the suffixes of files that a directory walk does not check, how to check their servers."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CommandOptions:
+    """The options that select and load the inputs. A field named like one of `Settings` overrides it unless None."""
+
+    paths: tuple[str, ...]
+    settings_path: str | None
+    hermes_version: str | None
+    managed_dir: str | None
+    servers: tuple[str, ...]
+    connect: bool
+    since: str | None = None
+    no_inline_ignores: bool = False
+    no_mask: bool = False
+
+    def build_pipeline(self, handle_file: FileHandler, *, with_policies: bool = False) -> Pipeline:
+        settings_resolver = SettingsResolver(vars(self), settings_path=self.settings_path, with_policies=with_policies)
+        load_options = LoadOptions(
+            servers=self.servers,
+            inline_ignores=not self.no_inline_ignores,
+            mask=not self.no_mask,
+            connect=self.connect,
+            on_progress=print_progress,
+            since=self.since,
+        )
+        return Pipeline(settings_resolver, load_options, handle_file)
 
 
 def run_batch(
@@ -70,10 +100,8 @@ def _report_empty_arguments(
     for argument, items in inputs_by_argument.items():
         paths = {os.path.abspath(item.name) for item in items}
         if paths.isdisjoint(reported_paths) and (os.path.isdir(argument) or not (allow_empty or reported_paths)):
-            result = FileResult(argument)
-            has_templates = not paths.isdisjoint(skipped_paths)
-            result.errors.append(_describe_empty_argument(argument, has_templates=has_templates))
-            empty_results.append(result)
+            error = _describe_empty_argument(argument, has_templates=not paths.isdisjoint(skipped_paths))
+            empty_results.append(FileResult(argument, errors=[error]))
     return empty_results
 
 

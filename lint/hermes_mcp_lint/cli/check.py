@@ -1,16 +1,14 @@
 """The `check` command."""
 
 import os
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 from hermes_mcp_lint.check.dependent_configs import DependentConfigFinder
 from hermes_mcp_lint.check.file_result import FileResult, get_exit_status
-from hermes_mcp_lint.check.loader import LoadOptions
 from hermes_mcp_lint.check.pipeline import CheckMode, Pipeline, check_file
-from hermes_mcp_lint.check.settings_lookup import SettingsResolver
-from hermes_mcp_lint.cli.batch import print_file_errors, run_batch
-from hermes_mcp_lint.cli.console import print_progress, strip_color, write_output
+from hermes_mcp_lint.cli.batch import CommandOptions, print_file_errors, run_batch
+from hermes_mcp_lint.cli.console import strip_color, write_output
 from hermes_mcp_lint.cli.inputs import InputsByArgument, collect_changed_inputs, collect_inputs
 from hermes_mcp_lint.core.errors import CannotCheck, ExitStatus
 from hermes_mcp_lint.core.files import describe_error
@@ -26,32 +24,22 @@ from hermes_mcp_lint.settings.settings_file import iterate_settings_paths
 _UNMASKED_FORMATS = (ReportFormat.TEXT, ReportFormat.CONCISE, ReportFormat.JSON)
 
 
-class CheckOptions(NamedTuple):
-    """The command line of `check`. A field that is named like a field of `Settings` overrides it unless None."""
-
-    paths: tuple[str, ...]
-    report_format: ReportFormat = ReportFormat.TEXT
-    output: str | None = None
-    settings_path: str | None = None
-    hermes_version: str | None = None
-    select: tuple[str, ...] | None = None
-    extend_select: tuple[str, ...] | None = None
-    ignore: tuple[str, ...] | None = None
-    no_inline_ignores: bool = False
-    fail_level: Severity | None = None
-    host: bool | None = None
-    managed_dir: str | None = None
-    connect: bool = False
-    servers: tuple[str, ...] = ()
-    fix: bool = False
-    unsafe_fixes: bool = False
-    diff: bool = False
-    since: str | None = None
-    new_only: bool = False
-    pre_commit: bool = False
-    stdin_filename: str | None = None
-    skip_unrelated: bool = False
-    no_mask: bool = False
+@dataclass(frozen=True, kw_only=True)
+class CheckOptions(CommandOptions):
+    report_format: ReportFormat
+    output: str | None
+    select: tuple[str, ...] | None
+    extend_select: tuple[str, ...] | None
+    ignore: tuple[str, ...] | None
+    fail_level: Severity | None
+    host: bool | None
+    fix: bool
+    unsafe_fixes: bool
+    diff: bool
+    new_only: bool
+    pre_commit: bool
+    stdin_filename: str | None
+    skip_unrelated: bool
 
 
 def run_check(options: CheckOptions) -> ExitStatus:
@@ -83,18 +71,6 @@ def _validate_options(options: CheckOptions) -> None:
 
 
 def _build_pipeline(options: CheckOptions) -> Pipeline:
-    settings_resolver = SettingsResolver(options._asdict(), settings_path=options.settings_path)
-    since = options.since
-    if options.pre_commit and since is None:
-        since = get_hook_revision()
-    load_options = LoadOptions(
-        servers=options.servers,
-        inline_ignores=not options.no_inline_ignores,
-        mask=not options.no_mask,
-        connect=options.connect,
-        on_progress=print_progress,
-        since=since,
-    )
     mode = CheckMode(
         fix=options.fix,
         unsafe_fixes=options.unsafe_fixes,
@@ -103,7 +79,10 @@ def _build_pipeline(options: CheckOptions) -> Pipeline:
         with_fixes=options.report_format.shows_fixes or options.diff or bool(options.output),
         with_changes=_get_summary_path(options) is not None,
     )
-    return Pipeline(settings_resolver, load_options, handle_file=partial(check_file, mode))
+    pipeline = options.build_pipeline(partial(check_file, mode), with_policies=True)
+    if options.pre_commit and options.since is None:
+        return pipeline._replace(load_options=pipeline.load_options._replace(since=get_hook_revision()))
+    return pipeline
 
 
 def _select_inputs(options: CheckOptions, pipeline: Pipeline) -> InputsByArgument:

@@ -221,9 +221,10 @@ def _save_snapshot(**options: Any) -> ExitStatus:
 
     Takes files or directories. With no path, uses this machine's Hermes config and its profiles.
     """
-    from hermes_mcp_lint.cli.snapshot import SnapshotOptions, run_snapshot
+    from hermes_mcp_lint.cli.batch import CommandOptions
+    from hermes_mcp_lint.cli.snapshot import run_snapshot
 
-    return run_snapshot(SnapshotOptions(**options))
+    return run_snapshot(CommandOptions(**options, connect=True))
 
 
 @root_command.command("explain")

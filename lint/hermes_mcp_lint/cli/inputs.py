@@ -19,9 +19,12 @@ def collect_inputs(
     arguments: Sequence[str], *, stdin_filename: str | None = None, only_hermes: bool = False
 ) -> InputsByArgument:
     """Return the inputs for each file, directory or `-` in `arguments`; without any, for this machine's configs."""
+    paths = arguments or home.list_local_configs()
+    if not paths:
+        raise CannotCheck(f"no Hermes config at {home.get_config_path(home.get_active_home())}; name a file to check")
     return {
         argument: _list_inputs(argument, stdin_filename=stdin_filename, only_hermes=only_hermes)
-        for argument in dict.fromkeys(arguments or _list_default_paths())
+        for argument in dict.fromkeys(paths)
     }
 
 
@@ -32,7 +35,6 @@ def collect_changed_inputs(
 
     With `hook_revision`, the files that were deleted since then count as named.
     """
-
     unpassed_paths = list_unpassed_changes(hook_revision) if hook_revision else []
     changed_paths = [path for path in arguments if path != "-" and not os.path.isdir(path)]
     deleted_paths = {path for path in unpassed_paths if not os.path.lexists(path)}
@@ -50,10 +52,3 @@ def _list_inputs(argument: str, *, stdin_filename: str | None, only_hermes: bool
     if os.path.isdir(argument):
         return [Input(path, path, only_hermes=True) for path in find_yaml_files(argument)]
     return [Input(argument, argument, only_hermes=only_hermes)]
-
-
-def _list_default_paths() -> list[str]:
-    """Return this machine's Hermes config and those of its profiles."""
-    if paths := home.list_local_configs():
-        return paths
-    raise CannotCheck(f"no Hermes config at {home.get_config_path(home.get_active_home())}; name a file to check")

@@ -1,17 +1,14 @@
 """The `tools` command."""
 
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 from hermes_mcp_lint.check.change_reports import compare_with_revision, compare_with_version
 from hermes_mcp_lint.check.config_file import ConfigFile
 from hermes_mcp_lint.check.file_result import FileResult, get_exit_status, list_change_reports
-from hermes_mcp_lint.check.loader import LoadOptions
-from hermes_mcp_lint.check.pipeline import Pipeline
-from hermes_mcp_lint.check.settings_lookup import SettingsResolver
 from hermes_mcp_lint.check.tool_reports import build_tool_report, list_loaded_names
-from hermes_mcp_lint.cli.batch import print_file_errors, run_batch
-from hermes_mcp_lint.cli.console import print_error, print_progress, write_output
+from hermes_mcp_lint.cli.batch import CommandOptions, print_file_errors, run_batch
+from hermes_mcp_lint.cli.console import print_error, write_output
 from hermes_mcp_lint.cli.inputs import collect_inputs
 from hermes_mcp_lint.core.errors import CannotCheck, ExitStatus
 from hermes_mcp_lint.hermes.versions import Target, parse_target
@@ -26,18 +23,11 @@ from hermes_mcp_lint.report.tools import (
 from hermes_mcp_lint.report.tools_json import render_tools_json
 
 
-class ToolsOptions(NamedTuple):
-    paths: tuple[str, ...]
+@dataclass(frozen=True, kw_only=True)
+class ToolsOptions(CommandOptions):
     report_format: ToolsFormat
-    settings_path: str | None
-    hermes_version: str | None
-    managed_dir: str | None
-    connect: bool
-    servers: tuple[str, ...]
-    since: str | None
     since_version: str | None
     exit_code: bool
-    no_mask: bool = False
 
     @property
     def is_comparison(self) -> bool:
@@ -47,17 +37,7 @@ class ToolsOptions(NamedTuple):
 def run_tools(options: ToolsOptions) -> ExitStatus:
     _validate_options(options)
     earlier_target = parse_target(options.since_version, "from --since-version") if options.since_version else None
-    pipeline = Pipeline(
-        SettingsResolver(options._asdict(), settings_path=options.settings_path, with_policies=False),
-        LoadOptions(
-            servers=options.servers,
-            connect=options.connect,
-            on_progress=print_progress,
-            since=options.since,
-            mask=not options.no_mask,
-        ),
-        handle_file=partial(_report_tools, earlier_target),
-    )
+    pipeline = options.build_pipeline(partial(_report_tools, earlier_target))
     results = run_batch(pipeline, collect_inputs(options.paths))
     print_file_errors(results)
     if options.is_comparison and options.report_format is not ToolsFormat.JSON:

@@ -1,6 +1,7 @@
 """Converts the fixes of findings into code actions."""
 
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from lsprotocol import types
 
@@ -30,7 +31,7 @@ def build_code_actions(buffer: Buffer, params: types.CodeActionParams) -> list[t
         fixed_file, fixed_rules = apply_fixes(file, unsafe=False)
         if fixed_rules:
             edit = _compute_minimal_edit(file.source.text, fixed_file.source.text)
-            actions.append(_build_action(buffer, "Apply all safe fixes", _FIX_ALL, [edit]))
+            actions.append(_build_action(buffer, "Apply all safe fixes", _FIX_ALL, [edit], diagnostic=None))
     return actions
 
 
@@ -76,21 +77,12 @@ def _compute_minimal_edit(old_text: str, new_text: str) -> Edit:
 
 def _measure_common_lines(old_lines: Iterable[str], new_lines: Iterable[str]) -> int:
     """Return the total length of the lines before the first difference."""
-    length = 0
-    for old_line, new_line in zip(old_lines, new_lines, strict=False):
-        if old_line != new_line:
-            break
-        length += len(old_line)
-    return length
+    common_pairs = takewhile(lambda pair: pair[0] == pair[1], zip(old_lines, new_lines, strict=False))
+    return sum(len(line) for line, _ in common_pairs)
 
 
 def _build_action(
-    buffer: Buffer,
-    title: str,
-    kind: types.CodeActionKind,
-    edits: list[Edit],
-    *,
-    diagnostic: types.Diagnostic | None = None,
+    buffer: Buffer, title: str, kind: types.CodeActionKind, edits: list[Edit], diagnostic: types.Diagnostic | None
 ) -> types.CodeAction:
     sorted_edits = sorted(edits, key=lambda edit: (edit.start, edit.end))
     text_edits = [types.TextEdit(buffer.get_range(edit.start, edit.end), edit.text) for edit in sorted_edits]

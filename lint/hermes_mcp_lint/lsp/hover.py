@@ -38,10 +38,7 @@ def compute_hover(buffer: Buffer, offset: int, markup_kind: types.MarkupKind) ->
     if not (buffer.file and deployment and deployment.document.root):
         return None
     target = _find_target(deployment.document.root, offset, ())
-    if target is None:
-        return None
-    text = _describe_target(buffer.file, deployment, target, markup_kind)
-    if not text:
+    if target is None or not (text := _describe_target(buffer.file, deployment, target, markup_kind)):
         return None
     return types.Hover(types.MarkupContent(markup_kind, text), buffer.get_range(target.node.start, target.node.end))
 

@@ -52,13 +52,12 @@ class LintServer(LanguageServer):
 
 def create_server() -> LintServer:
     server = LintServer()
-    _register_lifecycle_handlers(server)
-    _register_document_handlers(server)
+    _register_notification_handlers(server)
     _register_feature_handlers(server)
     return server
 
 
-def _register_lifecycle_handlers(server: LintServer) -> None:
+def _register_notification_handlers(server: LintServer) -> None:
     @server.feature(types.INITIALIZED)
     def handle_initialized(_params: types.InitializedParams) -> None:
         server.poll_watched_files()
@@ -71,8 +70,6 @@ def _register_lifecycle_handlers(server: LintServer) -> None:
     def handle_exit(_params: None) -> None:
         server.received_exit = True
 
-
-def _register_document_handlers(server: LintServer) -> None:
     @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def handle_open(params: types.DidOpenTextDocumentParams) -> None:
         server.publish_diagnostics(params.text_document.uri)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from hermes_mcp_lint.access.model import AccessKind, Narrowing
-from hermes_mcp_lint.check.change_reports import ChangeReport, WideningView
+from hermes_mcp_lint.check.change_reports import WideningView
 from hermes_mcp_lint.check.file_result import FileResult, list_change_reports
 from hermes_mcp_lint.core.escaping import escape_terminal_text, format_markdown_code
 from hermes_mcp_lint.core.text import format_count
@@ -64,7 +64,12 @@ def render_changes_markdown(results: list[FileResult]) -> str:
         for platforms, narrowings in _group_by_platform(report.narrowings):
             blocks.append(f"#### {quote(report.path)} narrows on {quote(platforms)}")
             blocks.append("\n".join(f"- {_describe_narrowing(narrowing, quote)}" for narrowing in narrowings))
-    if rows := [row for report in reports for row in _iterate_change_rows(report)]:
+    rows = [
+        [quote(report.path), quote(change.name), _format_names(change.gained, quote), _format_names(change.lost, quote)]
+        for report in reports
+        for change in report.server_changes
+    ]
+    if rows:
         blocks += ["#### Tools gained and lost", format_markdown_table(("File", "Server", "Gains", "Loses"), rows)]
     return "\n\n".join(blocks) + "\n"
 
@@ -140,17 +145,6 @@ def _describe_narrowing(narrowing: Narrowing, quote: _Quote) -> str:
     predicate = "is deleted" if narrowing.is_server_deleted else _NARROWING_DESCRIPTIONS[narrowing.kind]
     description = f"{quote(narrowing.server)} {predicate}"
     return f"{description}; loses {_format_names(narrowing.lost_tools, quote)}" if narrowing.lost_tools else description
-
-
-def _iterate_change_rows(report: ChangeReport) -> Iterator[list[str]]:
-    quote = format_markdown_code
-    for change in report.server_changes:
-        yield [
-            quote(report.path),
-            quote(change.name),
-            _format_names(change.gained, quote),
-            _format_names(change.lost, quote),
-        ]
 
 
 def _format_names(names: Sequence[str], quote: _Quote) -> str:

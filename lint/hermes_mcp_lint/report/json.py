@@ -4,7 +4,7 @@ from typing import Any
 
 from hermes_mcp_lint.check.file_result import FileResult, list_findings
 from hermes_mcp_lint.core.escaping import dump_json
-from hermes_mcp_lint.core.findings import Finding, Region
+from hermes_mcp_lint.core.findings import Finding
 
 
 def render_json(results: list[FileResult]) -> str:
@@ -25,16 +25,12 @@ def serialize_file_statuses(results: list[FileResult]) -> dict[str, Any]:
 def _serialize_finding(finding: Finding) -> dict[str, Any]:
     return {
         "path": finding.path,
-        **_serialize_region(finding.region),
+        **finding.region._asdict(),
         "rule": finding.rule,
         "severity": finding.severity,
         "server": finding.server,
         "message": finding.message,
         "help": finding.help,
         "fixes": [{"title": fix.title, "safe": fix.safe, "automatic": fix.automatic} for fix in finding.fixes],
-        "related": [_serialize_region(related.region) | {"message": related.message} for related in finding.related],
+        "related": [related.region._asdict() | {"message": related.message} for related in finding.related],
     }
-
-
-def _serialize_region(region: Region) -> dict[str, Any]:
-    return {"line": region.line, "column": region.column, "end_line": region.end_line, "end_column": region.end_column}

@@ -14,6 +14,7 @@ from hermes_mcp_lint.rules import get_rules
 from hermes_mcp_lint.rules.rule import Rule
 
 _LEVELS = {"error": "error", "warning": "warning", "info": "note"}
+_CORRECTNESS = {"tags": ["correctness"]}
 _MAX_RESULTS = 25_000  # GitHub rejects a run with more
 _HIGH_SECURITY_SEVERITY = 7.0  # from this score on, an alert fails a pull request
 type Json = dict[str, Any]
@@ -27,11 +28,11 @@ def render_sarif(results: list[FileResult]) -> str:
         notice = f"Only the {_MAX_RESULTS} most severe of {len(findings)} findings are listed: GitHub rejects more."
         notifications.append({"level": "warning", "message": _build_message(notice)})
         findings = sorted(findings, key=lambda pair: -SEVERITY_RANKS[pair[0].severity])[:_MAX_RESULTS]
-    rules = get_rules()
-    descriptors = {name: _build_rule(rule) for name, rule in rules.items()}
+    descriptors = {name: _build_rule(rule) for name, rule in get_rules().items()}
     for finding, _ in findings:
         if (rule_id := _get_rule_id(finding)) not in descriptors:
-            descriptors[rule_id] = _build_info_descriptor(rules[finding.rule], rule_id)
+            base = descriptors[finding.rule]
+            descriptors[rule_id] = base | {"id": rule_id, "name": f"{base['name']}Info", "properties": _CORRECTNESS}
     rule_indexes = {rule_id: index for index, rule_id in enumerate(descriptors)}
     driver = {"name": "hermes-mcp-lint", "fullName": f"hermes-mcp-lint {__version__}", "version": __version__}
     run = {
@@ -56,7 +57,7 @@ def _build_rule(rule: Rule) -> Json:
         "shortDescription": {"text": rule.summary},
         "fullDescription": {"text": rule.reason},
         "help": {"text": rule_docs.format_rule_text(rule), "markdown": rule_docs.format_rule_markdown(rule)},
-        "properties": security if rule.security_severity else {"tags": ["correctness"]},
+        "properties": security if rule.security_severity else _CORRECTNESS,
     }
 
 
@@ -64,11 +65,6 @@ def _get_rule_id(finding: Finding) -> str:
     """GitHub reads `security-severity` per rule, so info findings of a high-severity rule get their own ID."""
     is_high_severity = (get_rules()[finding.rule].security_severity or 0) >= _HIGH_SECURITY_SEVERITY
     return f"{finding.rule}/info" if is_high_severity and finding.severity == "info" else finding.rule
-
-
-def _build_info_descriptor(rule: Rule, rule_id: str) -> Json:
-    descriptor = _build_rule(rule)
-    return descriptor | {"id": rule_id, "name": f"{descriptor['name']}Info", "properties": {"tags": ["correctness"]}}
 
 
 def _build_artifact(path: str) -> Json:

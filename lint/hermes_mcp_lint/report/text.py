@@ -31,7 +31,7 @@ def render_failed_hook_text(results: list[FileResult]) -> str:
 def _format_finding(finding: Finding) -> str:
     color = _COLORS[finding.severity]
     severity = _apply_style(f"{finding.severity}:", color)
-    lines = [f"{_apply_style(format_location(finding), _BOLD)} {severity} {finding.message} [{finding.rule}]"]
+    lines = [f"{_apply_style(_format_location(finding), _BOLD)} {severity} {finding.message} [{finding.rule}]"]
     before, marked, after = finding.excerpt
     if (before + marked + after).strip():
         number = f"  {finding.line}"
@@ -93,12 +93,12 @@ def _format_fix_counts(findings: list[Finding]) -> str:
     return ", ".join(f"{count} with {flags}" for flags, count in sorted(counts.items()))
 
 
-def format_location(finding: Finding) -> str:
+def _format_location(finding: Finding) -> str:
     return f"{escape_terminal_text(finding.path)}:{finding.line}:{finding.column}:"
 
 
 def format_headline(finding: Finding) -> str:
-    return f"{format_location(finding)} {finding.severity}: {finding.message} [{finding.rule}]"
+    return f"{_format_location(finding)} {finding.severity}: {finding.message} [{finding.rule}]"
 
 
 def render_concise(results: list[FileResult]) -> str:

@@ -38,7 +38,8 @@ def render_inventory_text(results: list[FileResult]) -> str:
         if len(reports) > 1:
             blocks.append(escape_terminal_text(f"==> {report.path} <=="))
         blocks += map(_format_server_text, report.servers)
-        blocks += _format_matrix_text(report)
+        for platforms, rows, totals in _iterate_tables(report):
+            blocks.append("\n".join(format_text_table([["SERVER", *platforms], *rows, ["TOTAL", *totals]])))
     views = list_server_views(results)
     if views:
         blocks.append(_MATRIX_LEGEND)
@@ -139,14 +140,6 @@ def _build_tool_row(tool: ToolView) -> tuple[str, str, str]:
     if tool.destructive and tool.registered_name:
         notes.append("destructive")
     return tool.name, tool.registered_name or "-", "; ".join(notes)
-
-
-def _format_matrix_text(report: ToolReport) -> list[str]:
-    """Return the tables for `report`, without final newlines."""
-    return [
-        "\n".join(format_text_table([["SERVER", *platforms], *rows, ["TOTAL", *totals]]))
-        for platforms, rows, totals in _iterate_tables(report)
-    ]
 
 
 def _format_matrix_markdown(report: ToolReport) -> list[str]:

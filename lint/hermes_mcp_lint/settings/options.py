@@ -66,16 +66,11 @@ class Settings(NamedTuple):
 
     def list_ignored_rules(self, path: str) -> set[str]:
         """Return the rules that `per_file_ignores` disables for `path`."""
-        ignored_rules: set[str] = set()
-        for pattern, rule_names in self.per_file_ignores.items():
-            if self.matches_path([pattern], path):
-                ignored_rules.update(rule_names)
-        return ignored_rules
+        ignores = self.per_file_ignores
+        return {name for pattern in ignores if self.matches_path([pattern], path) for name in ignores[pattern]}
 
     def is_ignored_on_server(self, rule_name: str, server_name: str | None) -> bool:
-        if server_name is None:
-            return False
-        return any(
+        return server_name is not None and any(
             rule_name in rule_names and fnmatchcase(server_name, pattern)
             for pattern, rule_names in self.per_server_ignores.items()
         )

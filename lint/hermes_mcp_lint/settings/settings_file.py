@@ -86,13 +86,9 @@ def read_settings(path: str) -> Settings | None:
     """Return the validated settings in `path`, or None if the file has no table for this tool."""
     try:
         table = _decode_table(read_bytes(path), path)
-        if table is None:
-            return None
-        settings = _parse_table(table, os.path.dirname(path))
-        validate_settings(settings)
+        return None if table is None else _parse_table(table, os.path.dirname(path))
     except (CannotCheck, ValueError, RecursionError) as error:
         raise CannotCheck(f"settings in {path}: {error}") from None
-    return settings
 
 
 def parse_loading_settings(content: bytes, path: str) -> Settings | None:
@@ -100,9 +96,7 @@ def parse_loading_settings(content: bytes, path: str) -> Settings | None:
     table = _decode_table(content, path)
     if not isinstance(table, dict):
         return None
-    settings = _parse_table({key: table[key] for key in _LOADING_KEYS if key in table}, os.path.dirname(path))
-    validate_settings(settings)
-    return settings
+    return _parse_table({key: table[key] for key in _LOADING_KEYS if key in table}, os.path.dirname(path))
 
 
 def has_settings_table(content: bytes, path: str) -> bool:
@@ -142,4 +136,6 @@ def _parse_table(table: Any, directory: str) -> Settings:
         if not _KEY_TYPES[key].accepts(value):
             raise CannotCheck(f"`{key}` must be {_KEY_TYPES[key].description}")
         fields[key.replace("-", "_")] = tuple(value) if isinstance(value, list) else value
-    return Settings(**fields)
+    settings = Settings(**fields)
+    validate_settings(settings)
+    return settings
