@@ -139,9 +139,7 @@ class Deployment:
         plugin_documents = [document for plugin in inputs.plugins for document in (plugin.manifest, plugin.servers)]
         documents = [inputs.config, inputs.overlay, inputs.backup, inputs.cron_jobs, *plugin_documents]
         documents.append(inputs.webhook_subscriptions)
-        documents += [
-            document for deployment in self.policy_deployments for document in deployment.list_documents()[1:]
-        ]
+        documents += [document for variant in self.policy_deployments for document in variant.list_documents()[1:]]
         return list(filter(None, documents))
 
     @cached_property

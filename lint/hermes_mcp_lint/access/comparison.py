@@ -78,6 +78,5 @@ def _merge_diffs(results: Iterable[tuple[VersionSet, AccessDiff]]) -> AccessDiff
         (version_set, get_merge_key(item)) for version_set, diff in diffs for item in diff.widenings
     )
     widenings = merge_widenings(item for _, diff in diffs for item in diff.widenings)
-    return diffs[0][1]._replace(
-        widenings=[item._replace(version_set=versions[get_merge_key(item)]) for item in widenings]
-    )
+    widenings = [item._replace(version_set=versions[get_merge_key(item)]) for item in widenings]
+    return diffs[0][1]._replace(widenings=widenings)

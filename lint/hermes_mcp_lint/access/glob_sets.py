@@ -39,11 +39,6 @@ class ToolNameSet:
         entries = tool_filter.effective_entries
         return cls(entries) if tool_filter.mode == "include" else cls(["*"], entries)
 
-    @property
-    def has_only_literals(self) -> bool:
-        """Whether `included` holds no glob, so that it lists every member."""
-        return not self._included_globs
-
     def contains(self, name: str) -> bool:
         """Return whether `name` is a tool name in this set."""
         if not name or is_glob(name) or name in self.excluded:
@@ -83,7 +78,7 @@ def find_witness(
     if any(_is_syntactic_subset(subset, superset) for subset in inside for superset in outside):
         return None
     for name_set in inside:
-        if name_set.has_only_literals:
+        if not any(map(is_glob, name_set.included)):
             names = (name for name in name_set.included if is_witness(name, inside, outside))
             return min(names, key=_get_sort_key, default=None)
     try:

@@ -32,14 +32,8 @@ def _compare_generic_inputs(before: Access, after: Access, pairs: list[ServerPai
         if old and new and old.is_running and new.is_running:
             for change in find_generic_changes(old.server, new.server, before.config, after.config):
                 cause = Cause(change.key_path, change.description, change.kind != "tools", change.document)
-                yield build_widening(
-                    after,
-                    AccessKind(change.kind),
-                    new.name,
-                    (),
-                    cause,
-                    t"`{new.name:name}` {change.consequence:public}",
-                )
+                consequence = t"`{new.name:name}` {change.consequence:public}"
+                yield build_widening(after, AccessKind(change.kind), new.name, (), cause, consequence)
 
 
 def _compare_plugins(before: Access, after: Access) -> Iterator[Widening]:
@@ -74,9 +68,8 @@ def _report_deleted_entries(after: Access, pairs: list[ServerPair]) -> Iterator[
             continue
         if after.is_partial or (after.opaque.plugins and not old.is_running):
             cause = Cause((SECTION,), t"the entry `{old.name:name}` no longer overrides other files", is_explicit=False)
-            yield build_widening(
-                after, AccessKind.TOOLS, old.name, (), cause, t"`{old.name:name}` may expose more tools"
-            )
+            consequence = t"`{old.name:name}` may expose more tools"
+            yield build_widening(after, AccessKind.TOOLS, old.name, (), cause, consequence)
 
 
 def _report_replaced_filters(after: Access, pairs: list[ServerPair]) -> Iterator[Widening]:
@@ -103,13 +96,10 @@ def _report_opened_lists(before: Access, after: Access, known_widenings: list[Wi
         is_opened = new_names is None or "no_mcp" in old_names - new_names
         if is_opened and platform not in reported_platforms and not platform.startswith("cron:"):
             predicate = "is removed" if new_names is None else "lost `no_mcp`"
-            cause = Cause(
-                ("platform_toolsets", platform),
-                t"the toolset list of `{platform:name}` {predicate:public}",
-                is_explicit=False,
-            )
+            description = t"the toolset list of `{platform:name}` {predicate:public}"
+            cause = Cause(("platform_toolsets", platform), description, is_explicit=False)
             yield build_widening(after, AccessKind.TOOLS, UNKNOWN_SERVER, [platform], cause, consequence)
     if old_lists.disabled - new_lists.disabled and not reported_platforms:
-        description = "an entry of `agent.disabled_toolsets` is removed"
+        description = t"an entry of `agent.disabled_toolsets` is removed"
         cause = Cause(("agent", "disabled_toolsets"), description, is_explicit=False)
         yield build_widening(after, AccessKind.TOOLS, UNKNOWN_SERVER, list(after.platforms), cause, consequence)

@@ -103,9 +103,8 @@ def _compare_endpoints(before: ServerAccess, after: ServerAccess) -> Iterator[Se
     key = "strict_redirect_headers"
     if after.server.is_http and before.server.effective_config.get(key) and not after.server.effective_config.get(key):
         cause = Cause((*path, key), t"`{key:public}` is no longer on", is_explicit=key in after.server.raw)
-        yield SettingChange(
-            AccessKind.ENDPOINT, cause, t"the headers of `{after.name:name}` follow cross-origin redirects"
-        )
+        consequence = t"the headers of `{after.name:name}` follow cross-origin redirects"
+        yield SettingChange(AccessKind.ENDPOINT, cause, consequence)
 
 
 def _describe_endpoint_change(key: str, after: ServerAccess) -> Text:
@@ -124,9 +123,8 @@ def _compare_variables(before: ServerAccess, after: ServerAccess) -> Iterator[Se
     new = coerce_mapping(after.variables)
     if old is None or new is None:
         cause = Cause(path, t"`{key:public}` changed", is_explicit=True)
-        yield SettingChange(
-            AccessKind.VARIABLES, cause, t"`{after.name:name}` may receive other values", is_certain=False
-        )
+        consequence = t"`{after.name:name}` may receive other values"
+        yield SettingChange(AccessKind.VARIABLES, cause, consequence, is_certain=False)
         return
     old = {str(name): value for name, value in old.items()}
     new = {str(name): value for name, value in new.items()}
@@ -140,9 +138,8 @@ def _compare_variables(before: ServerAccess, after: ServerAccess) -> Iterator[Se
         yield SettingChange(AccessKind.VARIABLES, cause, t"`{after.name:name}` {verb:public} new values", is_certain)
     elif deleted and before.server.is_http == after.server.is_http:
         cause = Cause(path, t"`{key:public}` no longer sets {format_list(deleted)}", is_explicit=True)
-        yield SettingChange(
-            AccessKind.VARIABLES, cause, t"`{after.name:name}` may lose a restriction", is_certain=False
-        )
+        consequence = t"`{after.name:name}` may lose a restriction"
+        yield SettingChange(AccessKind.VARIABLES, cause, consequence, is_certain=False)
 
 
 def _is_same_setting(key: str, old: Any, new: Any) -> bool:

@@ -135,9 +135,8 @@ class SelectionExplainer:
 
     def _build_list_cause(self, platform: str, predicate: str, *, is_explicit: bool) -> Cause:
         config = self._after.config
-        owner = (
-            platform if platform in self._before.toolset_lists.by_platform else _find_list_owner(self._after, platform)
-        )
+        had_list = platform in self._before.toolset_lists.by_platform
+        owner = platform if had_list else _find_list_owner(self._after, platform)
         description = t"the toolset list of `{owner:name}` {predicate:public}"
         if location := config.find_toolset_list(owner):
             return Cause(location[1], description, is_explicit, location[0])

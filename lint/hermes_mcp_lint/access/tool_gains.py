@@ -3,12 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from hermes_mcp_lint.access.glob_sets import (
-    ToolNameSet,
-    Undecided,
-    find_example,
-    find_witness,
-)
+from hermes_mcp_lint.access.glob_sets import ToolNameSet, Undecided, find_example, find_witness
 from hermes_mcp_lint.access.model import ServerAccess
 from hermes_mcp_lint.hermes import naming
 from hermes_mcp_lint.hermes.filters import is_glob
@@ -16,7 +11,6 @@ from hermes_mcp_lint.hermes.variables import REFERENCE, is_unresolved
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_catalog_entry
 from hermes_mcp_lint.tool_lists.tool_list import ToolList
 
-_NO_TOOLS = ToolNameSet(())
 _SEPARATORS = frozenset(',| "')
 
 
@@ -79,7 +73,7 @@ def list_gained_tools(before: ServerAccess | None, after: ServerAccess) -> set[s
 def find_tool_gain(before: ServerAccess | None, after: ServerAccess) -> ToolGain | None:
     """Return a native tool that `after` admits and `before` does not; None for `before` admits nothing."""
     _, after_list = select_tool_lists(before, after)
-    before_tools = before.tools if before else _NO_TOOLS
+    before_tools = before.tools if before else ToolNameSet(())
     if after_list and (gained := list_gained_tools(before, after)):
         return _build_gain(_select_example(gained, after_list), before, after, known_tools=gained)
     if before_tools == after.tools:

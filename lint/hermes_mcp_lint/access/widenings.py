@@ -13,12 +13,7 @@ from hermes_mcp_lint.access.tool_causes import (
     explain_start,
     explain_utility_gain,
 )
-from hermes_mcp_lint.access.tool_gains import (
-    ToolGain,
-    find_tool_gain,
-    list_gained_utilities,
-    select_tool_lists,
-)
+from hermes_mcp_lint.access.tool_gains import ToolGain, find_tool_gain, list_gained_utilities, select_tool_lists
 from hermes_mcp_lint.core.message import Text, build_message
 from hermes_mcp_lint.hermes.server_entries import SECTION
 
@@ -79,9 +74,8 @@ class WideningFinder:
             for utility in list_gained_utilities(old, new):
                 utilities_by_cause[explain_utility_gain(old, new, utility)].append(utility)
             for cause, names in utilities_by_cause.items():
-                yield self._build_tool_widening(
-                    new, kept_platforms, cause, ToolGain(names[0], known_tools=tuple(names))
-                )
+                utility_gain = ToolGain(names[0], known_tools=tuple(names))
+                yield self._build_tool_widening(new, kept_platforms, cause, utility_gain)
         new_offers = self._group_new_offers(old, new)
         if new_offers and (gain := _find_any_tool(old, new)):
             for (cause, is_certain), names in new_offers.items():
@@ -121,16 +115,8 @@ def build_widening(
         document, key_path = after.config.locate(cause.key_path)
         if not document.find_node(key_path[:1]):
             document, key_path = after.config.locate((SECTION,))
-    return Widening(
-        kind=kind,
-        server=server_name,
-        platforms=tuple(platforms),
-        document=document,
-        key_path=key_path,
-        cause=build_message(cause.description),
-        consequence=build_message(consequence),
-        is_explicit=cause.is_explicit,
-    )
+    description, effect = build_message(cause.description), build_message(consequence)
+    return Widening(kind, server_name, tuple(platforms), document, key_path, description, effect, cause.is_explicit)
 
 
 def _find_any_tool(old: ServerAccess | None, new: ServerAccess) -> ToolGain | None:

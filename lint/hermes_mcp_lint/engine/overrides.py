@@ -9,16 +9,11 @@ from hermes_mcp_lint.rules.patches import (
     RemoveDuplicate,
     RenameKey,
     ReplaceText,
-    SuggestedFix,
 )
 
 
-def is_fix_overridden(fix: SuggestedFix, overlay: Document) -> bool:
-    """Return whether `fix` has no effect or bypasses `overlay`."""
-    return any(_is_patch_overridden(patch, overlay) for patch in fix.patches)
-
-
-def _is_patch_overridden(patch: Patch, overlay: Document) -> bool:
+def is_patch_overridden(patch: Patch, overlay: Document) -> bool:
+    """Return whether `patch` has no effect or bypasses `overlay`."""
     match patch:
         case ReplaceText() | RemoveDuplicate():  # These repair the syntax of the file.
             return False

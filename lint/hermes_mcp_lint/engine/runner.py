@@ -11,7 +11,7 @@ from hermes_mcp_lint.core.message import build_message
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.engine.merging import RuleProblem, UnmaskedFinding, Variant, merge_versions
 from hermes_mcp_lint.engine.overlap import drop_same_range, drop_superseded
-from hermes_mcp_lint.engine.overrides import is_fix_overridden
+from hermes_mcp_lint.engine.overrides import is_patch_overridden
 from hermes_mcp_lint.engine.selection import apply_settings, get_selected_rules
 from hermes_mcp_lint.engine.suppression import apply_ignore_comments
 from hermes_mcp_lint.hermes import changes
@@ -57,7 +57,7 @@ def _collect_variants(deployment: Deployment, rules: list[Rule]) -> list[Variant
         results = _evaluate_check(deployment, check)
         variants += results
         # One finding has a variant for each class of versions, so count the class with the most.
-        finding_count += max(Counter(version_set for version_set, _ in results).values()) if results else 0
+        finding_count += max(Counter(version_set for version_set, _ in results).values(), default=0)
         _enforce_finding_limit(finding_count)
     return variants
 
@@ -108,12 +108,6 @@ def _check_server(
     ]
 
 
-def _is_expected(problem: Problem, deployment: Deployment) -> bool:
-    if problem.expected_in is Illustration.SNIPPET:
-        return is_snippet(deployment)
-    return problem.expected_in is Illustration.EXAMPLE and deployment.is_example
-
-
 def _is_implicit_plugin_value(deployment: Deployment, item: RuleProblem) -> bool:
     """Return whether `item` is about a key that Hermes adds to a plugin's entry, which no file contains."""
     is_in_plugin = any(item.document is plugin.servers for plugin in deployment.inputs.plugins)
@@ -139,9 +133,12 @@ def _locate_problem(deployment: Deployment, version: VersionTracker, rule: Rule,
     # Fixes edit only the file that is being checked.
     fixes = problem.fixes if document is deployment.document else ()
     if fixes and (overlay := deployment.inputs.overlay) and deployment.get_edited_config(version).is_overlay_applied:
-        fixes = tuple(fix for fix in fixes if not is_fix_overridden(fix, overlay))
-    severity = "info" if _is_expected(problem, deployment) else problem.severity
-    adjusted = replace(problem, severity=severity, fixes=fixes)
+        fixes = tuple(fix for fix in fixes if not any(is_patch_overridden(patch, overlay) for patch in fix.patches))
+    if problem.expected_in is Illustration.SNIPPET:
+        is_expected = is_snippet(deployment)
+    else:
+        is_expected = problem.expected_in is Illustration.EXAMPLE and deployment.is_example
+    adjusted = replace(problem, severity="info" if is_expected else problem.severity, fixes=fixes)
     return RuleProblem(rule, adjusted, document, key_path, is_declared_info=problem.severity == "info")
 
 

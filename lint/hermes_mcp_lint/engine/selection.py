@@ -35,7 +35,9 @@ def apply_settings(deployment: Deployment, findings: list[UnmaskedFinding], rule
         settings = sources[finding.settings_index]
         if finding.rule not in enabled_rules[finding.settings_index, finding.document]:
             continue
-        if settings.is_ignored_on_server(finding.rule, finding.server) or not _is_in_scope(deployment, finding):
+        is_global = finding.server is None or finding.affects_all_servers
+        is_in_scope = is_global or deployment.is_server_selected(finding.server)
+        if settings.is_ignored_on_server(finding.rule, finding.server) or not is_in_scope:
             continue
         severity = settings.severity.get(finding.rule, finding.severity)
         fail_level = deployment.settings.fail_level
@@ -60,7 +62,3 @@ def _get_path(deployment: Deployment, document: Document) -> str:
     if document is deployment.document and deployment.path:
         return deployment.path
     return document.source.name
-
-
-def _is_in_scope(deployment: Deployment, finding: UnmaskedFinding) -> bool:
-    return finding.server is None or finding.affects_all_servers or deployment.is_server_selected(finding.server)

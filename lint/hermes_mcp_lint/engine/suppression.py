@@ -77,7 +77,9 @@ def _find_expired_directives(
     paths = _map_line_paths(document)
     current_paths = {path for line_paths in paths.values() for path in line_paths}
     earlier_keys: set[tuple[str, str, KeyPath | None]] = set()
-    for earlier_document in _list_earlier_documents(deployment, document):
+    # The first document of a deployment is its config, and the others are side files.
+    selection = slice(1) if document is deployment.document else slice(1, None)
+    for earlier_document in (item for previous in deployment.previous for item in previous.list_documents()[selection]):
         earlier_paths = _map_line_paths(earlier_document)
         for directive in _iterate_directives(earlier_document):
             path = earlier_paths.get(directive.scope.start, [()])[0]
@@ -89,12 +91,6 @@ def _find_expired_directives(
         for path in (None, *paths.get(directive.scope.start, ()))
         if (directive.rule, directive.reason, path) in earlier_keys
     }
-
-
-def _list_earlier_documents(deployment: Deployment, document: Document) -> list[Document]:
-    if document is deployment.document:
-        return [previous.document for previous in deployment.previous or ()]
-    return [item for previous in deployment.previous or () for item in previous.list_documents()[1:]]
 
 
 def _map_line_paths(document: Document) -> dict[int, list[KeyPath]]:
@@ -132,30 +128,24 @@ def _find_scope(document: Document, comment: Span) -> Span:
     if first_line is None:
         document_end = document.base + len(document.text)
         return Span(document_end, document_end)
-    end = first_line.span.end
-    is_mapping_key = not first_line.content.startswith("- ")
-    for line in lines:
-        continues_value = is_mapping_key and line.content.startswith(("- ", "]", "}"))
-        if line.indent < first_line.indent or (line.indent == first_line.indent and not continues_value):
+    (start, end), first_indent, first_content = first_line
+    is_mapping_key = not first_content.startswith("- ")
+    for span, indent, content in lines:
+        continues_value = is_mapping_key and content.startswith(("- ", "]", "}"))
+        if indent < first_indent or (indent == first_indent and not continues_value):
             break
-        end = line.span.end
-    return Span(first_line.span.start, end)
+        end = span.end
+    return Span(start, end)
 
 
-class _CodeLine(NamedTuple):
-    span: Span
-    indent: int
-    content: str
-
-
-def _iterate_code_lines(document: Document, offset: int) -> Iterator[_CodeLine]:
-    """Yield the lines from `offset` that are neither blank nor only a comment."""
+def _iterate_code_lines(document: Document, offset: int) -> Iterator[tuple[Span, int, str]]:
+    """Yield the span, indent and content of each line from `offset` that is neither blank nor only a comment."""
     while offset < document.base + len(document.text):
         span = document.source.get_line(offset)
         text = document.text[span.start - document.base : span.end - document.base]
         content = text.lstrip(" ")
         if content.strip() and not content.startswith("#"):
-            yield _CodeLine(span, len(text) - len(content), content)
+            yield span, len(text) - len(content), content
         offset = document.source.get_next_line(offset)
 
 

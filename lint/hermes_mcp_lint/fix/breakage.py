@@ -5,18 +5,14 @@ that the author wrote are exempt, since putting them into effect is the purpose 
 """
 
 from collections.abc import Iterator
-from copy import deepcopy
 from datetime import date
 from typing import Any
 
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath
-from hermes_mcp_lint.engine.resolved_fix import ValueChange
-from hermes_mcp_lint.fix.value_changes import apply_changes
 from hermes_mcp_lint.hermes.defects import coerce_mapping, parse_number
 from hermes_mcp_lint.hermes.schema import Schema, get_server_schema, get_supported_keys
 from hermes_mcp_lint.hermes.server import Server, parse_bool_like
-from hermes_mcp_lint.hermes.server_entries import SECTION
 from hermes_mcp_lint.hermes.versions import VersionTracker
 from hermes_mcp_lint.rules.filters import ineffective_filter, sanitized_name, unknown_tool
 
@@ -24,11 +20,9 @@ _RESTRICTION_PATHS = (("tools",), ("enabled",), ("disabled",), ("sampling", "ena
 _FILTER_CHECKS = (ineffective_filter.check_server, sanitized_name.check_server, unknown_tool.check_server)
 
 
-def may_break_server(deployment: Deployment, name: Any, changes: list[ValueChange]) -> bool:
-    """Return whether `changes` to the entry `name` can stop the server or a tool on any target version."""
+def may_break_server(deployment: Deployment, name: Any, old_value: Any, new_value: Any) -> bool:
+    """Return whether changing the entry `name` to `new_value` can stop the server or a tool on any target version."""
     entry = deployment.loaded_entries[name]
-    old_value = entry.node.to_value()
-    new_value = apply_changes({SECTION: {name: deepcopy(old_value)}}, changes)[SECTION].get(name)
 
     def breaks_on_version(version: VersionTracker) -> bool:
         old = Server(name, old_value, version, deployment.inputs.lookup, entry.path, node=entry.node)

@@ -18,6 +18,7 @@ from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.document import build_document
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.engine.resolved_fix import ValueChange
+from hermes_mcp_lint.fix.breakage import may_break_server
 from hermes_mcp_lint.fix.fail_open import FailOpenDetector, may_start_server
 from hermes_mcp_lint.fix.value_changes import apply_changes
 from hermes_mcp_lint.hermes.deployment import DeploymentInputs, resolve_deployment
@@ -43,7 +44,7 @@ class ChangeChecker:
         self._fail_open_detector = FailOpenDetector(deployment)
 
     def is_safe_for_entries(self, changes: list[ValueChange]) -> bool:
-        """Return whether no entry grants more. A change whose effect the model does not cover is unsafe."""
+        """Return whether no entry grants more or breaks. A change whose effect the model does not cover is unsafe."""
         if self._deployment.document.root is None:
             return False
         changes_by_name = defaultdict(list)
@@ -105,12 +106,11 @@ class ChangeChecker:
         section = apply_changes({SECTION: {name: deepcopy(old_entry)}}, changes)[SECTION]
         if name not in section:
             return False
-        if repr(section[name]) == repr(old_entry):
-            return True
-        return not any(
-            self._widens_entry(name, before, after)
-            for before, after in self._isolate_entry(name, old_entry, section[name])
-        )
+        is_changed = repr(section[name]) != repr(old_entry)
+        input_pairs = self._isolate_entry(name, old_entry, section[name]) if is_changed else ()
+        if any(self._widens_entry(name, before, after) for before, after in input_pairs):
+            return False
+        return not may_break_server(self._deployment, name, old_entry, section[name])
 
     def _isolate_entry(self, name: Any, old_entry: Any, new_entry: Any) -> Iterator[list[DeploymentInputs]]:
         """Yield the earlier and later deployment of one entry: with and without the overlay, and as if enabled."""

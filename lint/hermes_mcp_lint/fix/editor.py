@@ -14,6 +14,7 @@ from hermes_mcp_lint.engine.resolved_fix import Edit
 
 _MAX_INDENT = 1000
 """Longer line prefixes are not read, which keeps many edits on one line linear."""
+_DEFAULT_DASH_INDENT = 2
 _PLAIN_WORD = r"-{0,2}[A-Za-z_/][\w./=@-]*"
 _ANCHOR = r"(?:!\S*+\s++)?(&[^\s,\[\]{}]+)"
 _BLOCK_HEADER_COMMENT = r"(?:[&!]\S*+\s++)*+[|>][-+\d]*+[ \t]++(#[^\r\n]*)"
@@ -49,11 +50,7 @@ def render_value(value: Any, quote: str | None = None) -> str:
         return "'" + value.replace("'", "''") + "'"
     if quote != '"' and re.fullmatch(_PLAIN_WORD, value) and resolve_scalar(value) == (value, value):
         return value
-    return _render_double_quoted(value)
-
-
-def _render_double_quoted(text: str) -> str:
-    quoted = json.dumps(text, ensure_ascii=False)
+    quoted = json.dumps(value, ensure_ascii=False)
     return "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in quoted)
 
 
@@ -195,7 +192,7 @@ class Editor:
             raise UnfixableError
         if parent.is_flow:
             return [self._remove_flow_member(parent, index)]
-        edits = [self.remove_block_member(parent, index, keep_comments=keep_comments)]
+        edits = [self._remove_block_member(parent, index, keep_comments=keep_comments)]
         if count_members(parent) == 1:
             if parent_key is None:
                 raise UnfixableError
@@ -203,7 +200,7 @@ class Editor:
             edits.append(Edit(offset, offset, " {}" if isinstance(parent, Mapping) else " []"))
         return edits
 
-    def remove_block_member(self, parent: Collection, index: int, *, keep_comments: bool) -> Edit:
+    def _remove_block_member(self, parent: Collection, index: int, *, keep_comments: bool) -> Edit:
         start, end = self.get_member_span(parent, index)
         prefix = self._get_line_prefix(start)
         line_start = start - len(prefix)
@@ -251,16 +248,6 @@ class Editor:
         relative_edits = [Edit(edit.start - start, edit.end - start, edit.text) for edit in edits]
         return apply_edits(self._text[start:end], relative_edits)
 
-
-_DEFAULT_DASH_INDENT = 2
-
-
-class ListWriter:
-    def __init__(self, document: Document, editor: Editor) -> None:
-        self._document = document
-        self._source = document.source
-        self._editor = editor
-
     @cached_property
     def _dash_indent(self) -> int:
         """The columns between a key and the dashes of its list, taken from the document's first block list."""
@@ -276,15 +263,15 @@ class ListWriter:
     def render_block(self, items: list[str], *, key_indent: int = 0) -> str:
         """Return the text that follows the colon of a key at column `key_indent`."""
         prefix = self._source.newline + " " * (key_indent + self._dash_indent) + "- "
-        return "".join(prefix + self._editor.render(item) for item in items) or " []"
+        return "".join(prefix + self.render(item) for item in items) or " []"
 
     def replace_items(self, key: Scalar, node: Node, items: list[str], *, is_in_flow: bool) -> list[Edit]:
         """Replace `node`, the value of `key`, with a list of `items`. A flow list stays a flow list."""
         if is_in_flow or not items or node.is_alias or (isinstance(node, Sequence) and node.is_flow):
-            return [self._editor.replace_value(key, node, self._editor.render(items))]
+            return [self.replace_value(key, node, self.render(items))]
         block_text = self.render_block(items, key_indent=self._source.get_indent(key.start))
-        start = self._editor.find_colon_end(key)
-        self._editor.replace_value(key, node, "")  # Raises if the value is shared or contains a comment.
+        start = self.find_colon_end(key)
+        self.replace_value(key, node, "")  # Raises if the value is shared or contains a comment.
         end = max(start, node.end)
         line_end = self._source.get_line(end).end
         return [Edit(start, line_end, self._source.text[end:line_end] + block_text)]
@@ -299,9 +286,9 @@ class ListWriter:
                 del missing_items[item.value]
                 kept_items.append(item.value)
             else:
-                edits.append(self._editor.remove_block_member(node, index, keep_comments=True))
+                edits.append(self._remove_block_member(node, index, keep_comments=True))
         # This also raises if an alias shares the list.
-        edits.append(self._editor.insert_members(node, len(node.items), list(map(self._editor.render, missing_items))))
+        edits.append(self.insert_members(node, len(node.items), list(map(self.render, missing_items))))
         return edits, [*kept_items, *missing_items]
 
 

@@ -7,14 +7,7 @@ from typing import assert_never
 from hermes_mcp_lint.document.document import Document, DuplicateKey, NodeLocation
 from hermes_mcp_lint.document.nodes import Collection, KeyPath, Mapping, Pair, Scalar, Sequence
 from hermes_mcp_lint.engine.resolved_fix import Action, Edit, ResolvedFix, ValueChange
-from hermes_mcp_lint.fix.editor import (
-    Editor,
-    ListWriter,
-    UnfixableError,
-    count_members,
-    find_pair_index,
-    is_block_list,
-)
+from hermes_mcp_lint.fix.editor import Editor, UnfixableError, count_members, find_pair_index, is_block_list
 from hermes_mcp_lint.hermes.server_entries import parse_list_entry
 from hermes_mcp_lint.rules.patches import (
     ConvertServerList,
@@ -36,7 +29,6 @@ from hermes_mcp_lint.rules.patches import (
 
 _INDENT_WIDTH = 2
 
-
 type _ResolvedPatch = tuple[list[Edit], list[ValueChange]]
 
 
@@ -45,7 +37,6 @@ class FixResolver:
         self._document = document
         self._source = document.source
         self._editor = Editor(document)
-        self._list_writer = ListWriter(document, self._editor)
 
     def resolve_fix(self, proposal: SuggestedFix) -> ResolvedFix | None:
         """Resolve `proposal`; return None if it cannot be applied as local edits, or would lose data."""
@@ -118,16 +109,16 @@ class FixResolver:
         if self._document.find_node(patch.path) is None:
             path = (*patch.path[:-1], patch.new_key or patch.path[-1])
             try:
-                edit = self._add_key(path, self._list_writer.render_block(items))
+                edit = self._add_key(path, self._editor.render_block(items))
             except UnfixableError:  # a block list cannot be inserted into a flow mapping
                 return self._set_value(SetValue(path, items))
             return [edit], [ValueChange(Action.SET, path, items)]
         parent, key, node, _ = self._find_unshared(patch.path)
         assert isinstance(parent, Mapping) and key
         if items and isinstance(node, Sequence) and is_block_list(node):
-            edits, items = self._list_writer.edit_block_items(node, items)
+            edits, items = self._editor.edit_block_items(node, items)
         else:
-            edits = self._list_writer.replace_items(key, node, items, is_in_flow=parent.is_flow)
+            edits = self._editor.replace_items(key, node, items, is_in_flow=parent.is_flow)
         if patch.new_key is None:
             return edits, [ValueChange(Action.SET, patch.path, items)]
         rename_edits, (deletion, insertion) = self._rename_key(RenameKey(patch.path, patch.new_key))
@@ -136,13 +127,21 @@ class FixResolver:
     def _add_key(self, path: KeyPath, value_text: str) -> Edit:
         """Add the missing keys of `path`. `value_text` follows the last colon, indented relative to column 0."""
         depth = max(depth for depth in range(len(path)) if self._document.find_node(path[:depth]))
-        _, parent_key, parent, _ = self._find_unshared(path[:depth])
+        grandparent, parent_key, parent, _ = self._find_unshared(path[:depth])
+        source = self._source
         keys = [self._editor.render(key) for key in path[depth:]]
         if isinstance(parent, Mapping) and not parent.is_flow and parent.written:
-            return self._add_block_keys(parent_key, parent, keys, value_text)
-        is_multiline = self._source.newline in value_text
-        if is_multiline and parent_key and parent.start == parent.end and not self._is_in_flow(path[:depth]):
-            return self._add_keys_to_empty_value(parent_key, keys, value_text)
+            indent = source.get_indent(parent.written[0][0].start)
+            indent_width = indent - source.get_indent(parent_key.start) if parent_key else _INDENT_WIDTH
+            member = self._render_block_keys(keys, value_text, indent=indent, indent_width=indent_width)
+            return self._editor.insert_members(parent, count_members(parent), [member.lstrip(" ")])
+        is_multiline = source.newline in value_text
+        is_in_flow = isinstance(grandparent, Collection) and grandparent.is_flow
+        if is_multiline and parent_key and parent.start == parent.end and not is_in_flow:
+            indent = source.get_indent(parent_key.start) + _INDENT_WIDTH
+            member = self._render_block_keys(keys, value_text, indent=indent, indent_width=_INDENT_WIDTH)
+            offset = source.get_line(parent_key.end).end
+            return Edit(offset, offset, source.newline + member)
         if is_multiline or " #" in value_text:
             raise UnfixableError
         member = ": {".join(keys) + ":" + value_text + "}" * (len(keys) - 1)
@@ -151,22 +150,6 @@ class FixResolver:
         if not isinstance(parent, Scalar) or parent.value is not None:
             raise UnfixableError
         return self._editor.replace_value(parent_key, parent, "{" + member + "}")
-
-    def _is_in_flow(self, path: KeyPath) -> bool:
-        parent = self._find_unshared(path).parent
-        return isinstance(parent, Collection) and parent.is_flow
-
-    def _add_block_keys(self, parent_key: Scalar | None, parent: Mapping, keys: list[str], value_text: str) -> Edit:
-        indent = self._source.get_indent(parent.written[0][0].start)
-        indent_width = indent - self._source.get_indent(parent_key.start) if parent_key else _INDENT_WIDTH
-        member = self._render_block_keys(keys, value_text, indent=indent, indent_width=indent_width)
-        return self._editor.insert_members(parent, count_members(parent), [member.lstrip(" ")])
-
-    def _add_keys_to_empty_value(self, parent_key: Scalar, keys: list[str], value_text: str) -> Edit:
-        indent = self._source.get_indent(parent_key.start) + _INDENT_WIDTH
-        member = self._render_block_keys(keys, value_text, indent=indent, indent_width=_INDENT_WIDTH)
-        offset = self._source.get_line(parent_key.end).end
-        return Edit(offset, offset, self._source.newline + member)
 
     def _render_block_keys(self, keys: list[str], value_text: str, *, indent: int, indent_width: int) -> str:
         """Return the lines of the nested `keys`, the first at column `indent`, followed by `value_text`."""

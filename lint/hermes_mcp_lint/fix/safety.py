@@ -6,7 +6,6 @@ from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.engine.merging import UnmaskedFinding
 from hermes_mcp_lint.engine.resolved_fix import ResolvedFix, ValueChange
-from hermes_mcp_lint.fix.breakage import may_break_server
 from hermes_mcp_lint.fix.change_checker import ChangeChecker, get_entry_path
 from hermes_mcp_lint.fix.resolver import FixResolver
 from hermes_mcp_lint.rules.patches import Disposition
@@ -41,7 +40,7 @@ def classify_fixes(deployment: Deployment, findings: list[UnmaskedFinding]) -> l
         fix
         for fixes in groups.values()
         for batch in _split_into_batches(fixes)
-        if _is_safe_for_entries(deployment, checker, _list_changes(batch))
+        if checker.is_safe_for_entries(_list_changes(batch))
         for fix in batch
     ]
     safe_fix_ids = set(map(id, candidates))
@@ -64,21 +63,9 @@ def is_safe_combination(deployment: Deployment, fixes: list[ResolvedFix], all_fi
     fix_counts = Counter(path for fix in all_fixes for path in set(map(get_entry_path, fix.changes)))
     changes = _list_changes(fixes)
     checker = ChangeChecker(deployment)
-    if not _is_safe_for_entries(
-        deployment, checker, [item for item in changes if fix_counts[get_entry_path(item)] > 1]
-    ):
+    if not checker.is_safe_for_entries([item for item in changes if fix_counts[get_entry_path(item)] > 1]):
         return False
     return not checker.affects_selection(changes) or checker.is_safe_for_platforms(changes)
-
-
-def _is_safe_for_entries(deployment: Deployment, checker: ChangeChecker, changes: list[ValueChange]) -> bool:
-    if not checker.is_safe_for_entries(changes):
-        return False
-    changes_by_name = defaultdict(list)
-    for change in changes:
-        if entry_path := get_entry_path(change):
-            changes_by_name[entry_path[1]].append(change)
-    return not any(may_break_server(deployment, name, entry_changes) for name, entry_changes in changes_by_name.items())
 
 
 def _split_into_batches(fixes: list[ResolvedFix]) -> list[list[ResolvedFix]]:

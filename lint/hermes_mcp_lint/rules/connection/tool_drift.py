@@ -33,7 +33,7 @@ def _compare_definitions(pairs: list[tuple[Tool, Tool]]) -> Problems:
     """Report each category of difference between the saved and the live definitions in `pairs`."""
     changed_description = [new.name for old, new in pairs if old.description != new.description]
     changed_schema = [new.name for old, new in pairs if old.input_digest != new.input_digest]
-    destructive = [new.name for old, new in pairs if _is_newly_destructive(old, new)]
+    destructive = [new.name for old, new in pairs if new.may_be_destructive and not old.may_be_destructive]
     writable = [new.name for old, new in pairs if old.read_only and not new.read_only and not new.may_be_destructive]
     yield from _report_tools(changed_description, "the description changed for the exposed", "warning")
     yield from _report_tools(destructive, "no longer marked read-only or non-destructive:", "warning")
@@ -50,10 +50,6 @@ def _report_tools(names: list[str], summary: Text, severity: Severity) -> Proble
             severity=severity,
             on_key=True,
         )
-
-
-def _is_newly_destructive(old: Tool, new: Tool) -> bool:
-    return new.may_be_destructive and not old.may_be_destructive
 
 
 RULE = Rule(

@@ -80,37 +80,28 @@ def check_transparency(launch: Launch, setting: str) -> Problems:
         return
     # A variable in the directory of a program or script does not change which launcher or bridge it is.
     words = [Argument(get_program_name(word.text), word.index) for word in (launch.program, launch.target) if word]
-    words += [Argument(package.name + package.version, package.index) for package in _list_remote_packages(launch)]
+    remote_packages = [package for package in _list_packages(launch) if package.source is not PackageSource.LOCAL]
+    words += [Argument(package.name + package.version, package.index) for package in remote_packages]
     if word := next((word for word in words if is_unresolved(word.text)), None):
         yield _build_unknown_variable(setting, word.index)
 
 
 def _build_unknown_variable(setting: str, index: int) -> Problem:
-    return build_unverifiable(
-        setting,
-        get_argument_path(index),
-        cause="the launched program or package depends on a variable whose value is unknown",
-        help="write it literally, or set the variable and pass --host",
-    )
+    cause = "the launched program or package depends on a variable whose value is unknown"
+    help_text = "write it literally, or set the variable and pass --host"
+    return build_unverifiable(setting, get_argument_path(index), cause=cause, help=help_text)
 
 
 def _list_packages(launch: Launch) -> list[Package]:
     return [package for package in (launch.package, *launch.additional_packages) if package]
 
 
-def _list_remote_packages(launch: Launch) -> list[Package]:
-    return [package for package in _list_packages(launch) if package.source is not PackageSource.LOCAL]
-
-
 def _check_wrappers(server: Server, launch: Launch, patterns: tuple[str, ...]) -> Problems:
     for wrapper in launch.wrappers:
         if wrapper not in _TRANSPARENT_WRAPPERS and not matches_program(wrapper, patterns):
-            yield build_unverifiable(
-                _SETTING,
-                ("command",),
-                cause=t"the wrapper `{wrapper:name}` decides what runs",
-                help=t"{_DIRECT_LAUNCH_HELP:public}, or add `{wrapper:name}` to the policy",
-            )
+            cause = t"the wrapper `{wrapper:name}` decides what runs"
+            help_text = t"{_DIRECT_LAUNCH_HELP:public}, or add `{wrapper:name}` to the policy"
+            yield build_unverifiable(_SETTING, ("command",), cause=cause, help=help_text)
             return
     words = [server.effective_config["command"].strip(), *server.arguments]
     for index, text in enumerate(words[: launch.program.index + 1], start=COMMAND_INDEX):

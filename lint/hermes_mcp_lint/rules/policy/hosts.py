@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.launchers import get_argument_path
-from hermes_mcp_lint.hermes.launchers.model import Argument, Launch, OptionRole, Variable
+from hermes_mcp_lint.hermes.launchers.model import Argument, Launch, OptionRole
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.urls import split_url
 from hermes_mcp_lint.hermes.variables import REFERENCE, is_unresolved
@@ -51,17 +51,14 @@ def _check_launch(server: Server, launch: Launch, patterns: tuple[str, ...]) -> 
         ssh_url = "ssh://" + destination.text.removeprefix("ssh://")
         yield from _check_url(server, get_argument_path(destination.index), ssh_url, patterns)
     yield from _check_routing_options(launch)
-    assignments = [Argument(f"{item.name}={item.value}", item.index) for item in launch.variables if _is_on_host(item)]
+    host_variables = [item for item in launch.variables if item.value is not None and not item.is_for_container]
+    assignments = [Argument(f"{item.name}={item.value}", item.index) for item in host_variables]
     # An unknown wrapper, such as `cross-env`, can take assignments too.
     words = pairwise([launch.program, *list_words(launch)])
     assignments += [word for previous, word in words if "=" in word.text and previous.text not in ("-e", "--env")]
     for assignment in assignments:
         name, _, value = assignment.text.partition("=")
         yield from _check_engine_variable(server, get_argument_path(assignment.index), name, value, patterns)
-
-
-def _is_on_host(variable: Variable) -> bool:
-    return variable.value is not None and not variable.is_for_container
 
 
 def _check_engine_variable(server: Server, path: KeyPath, name: str, value: str, patterns: tuple[str, ...]) -> Problems:
@@ -78,31 +75,20 @@ def _check_routing_options(launch: Launch) -> Problems:
         sets_ssh_route = option.name == "-o" and option.value and re.match(_SSH_ROUTING_OPTIONS, option.value.text)
         is_ssh_route = option.tool == "ssh" and (option.name in ("-J", "-F") or sets_ssh_route)
         if is_ssh_route or option.role is OptionRole.REMOTE_HOST:
-            yield build_unverifiable(
-                _SETTING,
-                get_argument_path(option.index),
-                cause=t"`{option.name:name}` can connect `{option.tool:name}` to another host",
-                help="remove the option",
-            )
+            cause = t"`{option.name:name}` can connect `{option.tool:name}` to another host"
+            yield build_unverifiable(_SETTING, get_argument_path(option.index), cause=cause, help="remove the option")
 
 
 def _check_url(server: Server, path: KeyPath, url: str, patterns: tuple[str, ...]) -> Problems:
     url = _USER_INFO.sub(lambda match: REFERENCE.sub("x", match[0]), url)
     parts = split_url(url)
     if is_unresolved(parts.netloc if parts and parts.netloc else url):
-        yield build_unverifiable(
-            _SETTING,
-            path,
-            cause="the host depends on a variable whose value is unknown",
-            help="write the scheme, host and port literally, or set the variable and pass --host",
-        )
+        cause = "the host depends on a variable whose value is unknown"
+        help_text = "write the scheme, host and port literally, or set the variable and pass --host"
+        yield build_unverifiable(_SETTING, path, cause=cause, help=help_text)
     elif not (parts and parts.hostname and re.fullmatch(_UNAMBIGUOUS_AUTHORITY, parts.netloc)):
-        yield build_unverifiable(
-            _SETTING,
-            path,
-            cause="the URL has no unambiguous host",
-            help="write it as https://host/path, with an ASCII host name",
-        )
+        help_text = "write it as https://host/path, with an ASCII host name"
+        yield build_unverifiable(_SETTING, path, cause="the URL has no unambiguous host", help=help_text)
     elif not any(_matches_host(parts.hostname, pattern) for pattern in patterns):
         yield Problem(
             path,

@@ -48,9 +48,8 @@ def list_platform_scopes(policy: Policy, deployment: Deployment, version: Versio
     job_tables = _map_job_tables(deployment, version)
     scopes = []
     for platform, offered_servers in access.platforms.items():
-        unknown_servers = (
-            all_servers - offered_servers if _depends_on_variable(access, platform, version) else frozenset()
-        )
+        is_unknown = _depends_on_variable(access, platform, version)
+        unknown_servers = all_servers - offered_servers if is_unknown else frozenset()
         for name, restrictions in policy.platforms.items():
             if name in (ALL_PLATFORMS, platform, platform.partition(":")[0]) or name in job_tables[platform]:
                 scopes.append(PlatformScope(restrictions, platform, offered_servers | unknown_servers, unknown_servers))
@@ -113,10 +112,7 @@ def _report_server(server_name: str, scope: PlatformScope, location: tuple[Docum
         help_text = "write the list and its servers' `enabled` literally, or set the variable and pass --host"
         problem = build_unverifiable(setting, (), cause=cause, help=help_text)
     elif location is None:
-        help_text = (
-            "a platform without a list gets every server: list allowed servers or `no_mcp` in `platform_toolsets`"
-        )
-        problem = replace(problem, help=help_text, on_key=True)
+        problem = replace(problem, help=_NO_LIST_HELP, on_key=True)
     elif item_path := _find_list_item(*location, server_name):
         problem = replace(problem, help="remove it from this list; if no server remains, add `no_mcp`")
         location = location[0], item_path

@@ -2,6 +2,7 @@ from hermes_mcp_lint.access.compute import compute_access
 from hermes_mcp_lint.access.diff import diff_access
 from hermes_mcp_lint.core.message import Text, format_list, join_texts
 from hermes_mcp_lint.deployment import Deployment
+from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.deployment import EntryOrigin
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.server_entries import SECTION
@@ -9,8 +10,6 @@ from hermes_mcp_lint.hermes.versions import VersionTracker
 from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 
 _ENTRY = "mcp_servers:\n  files:\n    command: files-mcp\n"
-_CAUSE = "Hermes loads this backup instead of the invalid config"
-_HELP = "fix the errors in the config"
 
 
 def check_file(deployment: Deployment, version: VersionTracker) -> Problems:
@@ -19,39 +18,33 @@ def check_file(deployment: Deployment, version: VersionTracker) -> Problems:
     config = deployment.get_effective_config(version)
     entries = [entry for entry in config.entries.values() if entry.origin is EntryOrigin.BACKUP]
     servers = [server for entry in entries if (server := config.build_server(entry, version)).starts]
-    if deployment.document.root is None:
-        yield from _report_restored_servers(deployment, servers)
+    if not servers:
         return
-    differences = _describe_widenings(deployment, version) if servers else {}
-    for server in servers:
-        if difference := differences.get(str(server.name)):
+    consequences: dict[KeyPath, Text | None]
+    if deployment.document.root is None:
+        consequences = {(SECTION,): _describe_restored_servers(servers)}
+    else:
+        differences = _describe_widenings(deployment, version)
+        consequences = {server.path: differences.get(str(server.name)) for server in servers}
+    for key_path, consequence in consequences.items():
+        if consequence:
             yield Problem(
-                server.path,
-                cause=_CAUSE,
-                consequence=difference,
-                help=_HELP,
+                key_path,
+                cause="Hermes loads this backup instead of the invalid config",
+                consequence=consequence,
+                help="fix the errors in the config",
                 severity="warning",
                 document=deployment.inputs.backup,
                 on_key=True,
             )
 
 
-def _report_restored_servers(deployment: Deployment, servers: list[Server]) -> Problems:
-    """Report `servers` together, since a config that cannot be parsed has no entries to compare them with."""
-    if not servers:
-        return
+def _describe_restored_servers(servers: list[Server]) -> Text:
+    """Describe `servers` together, since a config that cannot be parsed has no entries to compare them with."""
     consequence = t"it starts {format_list(server.name for server in servers)} with earlier settings"
     if unfiltered_names := [server.name for server in servers if server.filter.extent == "all"]:
         consequence += t", and exposes every tool of {format_list(unfiltered_names)}"
-    yield Problem(
-        (SECTION,),
-        cause=_CAUSE,
-        consequence=consequence,
-        help=_HELP,
-        severity="warning",
-        document=deployment.inputs.backup,
-        on_key=True,
-    )
+    return consequence
 
 
 def _describe_widenings(deployment: Deployment, version: VersionTracker) -> dict[str, Text]:
