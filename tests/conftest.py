@@ -11,6 +11,9 @@ NETWORK_VARIABLES = {
     name: value for name, value in os.environ.items() if name.upper().endswith("_PROXY") or name in CA_VARIABLE_NAMES
 }
 
+# Without cached bytecode, each of the thousands of subprocesses would compile the whole package.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
