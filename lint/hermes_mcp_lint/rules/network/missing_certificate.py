@@ -16,12 +16,8 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
             continue
         cause = t"the {file.role:public} `{file.raw}` {defect:public}"
         if os.path.isabs(file.location) or file.location.startswith("~"):
-            yield Problem(
-                file.path,
-                cause=cause,
-                consequence="the connection fails",
-                help=t"correct the path; {OTHER_MACHINE_HELP:public}",
-            )
+            help_text = t"correct the path; {OTHER_MACHINE_HELP:public}"
+            yield Problem(file.path, cause=cause, consequence="the connection fails", help=help_text)
         else:
             yield Problem(
                 file.path,

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Callable
 
 from hermes_mcp_lint.core.message import Text
 from hermes_mcp_lint.document.diagnostics import DiagnosticKind, ParseDiagnostic
@@ -138,26 +137,20 @@ class _SyntaxError:
 
 
 def _diagnose_syntax_error(error: _SyntaxError) -> Problem:
-    diagnosers: list[Callable[[_SyntaxError], Problem | None]] = [
-        _diagnose_non_yaml_text,
-        _diagnose_quoted_scalar,
-        _diagnose_token,
-        _diagnose_pasted_line,
-        _diagnose_flow_collection,
-    ]
-    for diagnoser in diagnosers:
-        if problem := diagnoser(error):
-            return problem
-    return _diagnose_block_structure(error)
+    return (
+        _diagnose_non_yaml_text(error)
+        or _diagnose_quoted_scalar(error)
+        or _diagnose_token(error)
+        or _diagnose_pasted_line(error)
+        or _diagnose_flow_collection(error)
+        or _diagnose_block_structure(error)
+    )
 
 
 def _diagnose_non_yaml_text(error: _SyntaxError) -> Problem | None:
     if error.detail == "control character":
-        return _build_problem(
-            error.span,
-            t"the text contains the control character {_format_code_point(error.text[error.offset])}",
-            "remove it",
-        )
+        character = _format_code_point(error.text[error.offset])
+        return _build_problem(error.span, t"the text contains the control character {character}", "remove it")
     if fence := re.search(r"(?m)^(?:```|~~~)", error.document.text):
         span = Span(error.document.base + fence.start(), error.document.base + fence.end())
         return _build_problem(span, "the text contains a Markdown code fence", "remove the fence lines")
@@ -182,12 +175,8 @@ def _diagnose_backslash(source: Source, start: int) -> Problem:
         return _build_problem(Span(start, start + 1), cause, "use single quotes")
     span = Span(start, closing_offset + 1)
     content = source.text[start + 1 : closing_offset].replace("'", "''")
-    return _build_problem(
-        span,
-        cause,
-        "use single quotes",
-        fixes=(suggest_unsafe_fix("Use single quotes", ReplaceText(*span, f"'{content}'")),),
-    )
+    fix = suggest_unsafe_fix("Use single quotes", ReplaceText(*span, f"'{content}'"))
+    return _build_problem(span, cause, "use single quotes", fixes=(fix,))
 
 
 def _diagnose_token(error: _SyntaxError) -> Problem | None:

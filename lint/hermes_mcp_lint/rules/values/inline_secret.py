@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from functools import lru_cache
 
 from hermes_mcp_lint.core.findings import Severity
@@ -88,13 +87,6 @@ def _build_problem(
     )
 
 
-def _list_credentials(path: KeyPath, text: str, previous_item: object) -> list[tuple[str, str]]:
-    credentials = list(_find_credentials(get_value_label(path, previous_item), text))
-    if previous_item in _SHORT_SECRET_FLAGS and isinstance(path[-1], int) and _is_generated_token(text):
-        credentials.append(("token", text))
-    return credentials
-
-
 def _get_severity(path: KeyPath, text: str, previous_item: object, *, is_example: bool) -> Severity | None:
     credentials = _list_credentials(path, text, previous_item)
     tokens = [match[1] for match in patterns.find_vendor_tokens(text)]
@@ -108,15 +100,19 @@ def _get_severity(path: KeyPath, text: str, previous_item: object, *, is_example
     return "info"
 
 
-def _find_credentials(label: str, text: str) -> Iterator[tuple[str, str]]:
-    """Yield the name and the literal value of each credential in `text`."""
-    pairs = [(label, text), *find_assignments(text)]
+def _list_credentials(path: KeyPath, text: str, previous_item: object) -> list[tuple[str, str]]:
+    """Return the name and the literal value of each credential in `text`."""
+    pairs = [(get_value_label(path, previous_item), text), *find_assignments(text)]
     pairs += [("password", password) for password in patterns.find_url_passwords(text)]
+    credentials = []
     for name, value in pairs:
         if name and "${" not in value and patterns.is_credential_name(name):
             literal = patterns.get_literal_value(value)
             if not _is_reference(literal):
-                yield name, literal
+                credentials.append((name, literal))
+    if previous_item in _SHORT_SECRET_FLAGS and isinstance(path[-1], int) and _is_generated_token(text):
+        credentials.append(("token", text))
+    return credentials
 
 
 def _is_generated_token(text: str) -> bool:

@@ -38,9 +38,8 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
                     yield problem
             case ("headers", str(name)) if normalize_name(name) in _MISNAMED_HEADERS:
                 yield _describe_misnamed_header(string)
-            case ("args", _) if "authorization:" in string.raw.lower():
-                header_name = re.match(_HEADER_ARGUMENT, string.raw)
-                if header_name and (problem := _check_syntax(string, offset=header_name.end())):
+            case ("args", _) if header_name := re.match(_HEADER_ARGUMENT, string.raw):
+                if problem := _check_syntax(string, offset=header_name.end()):
                     yield problem
             case ("env", _) if string.raw.lower().startswith("bearer bearer "):
                 if problem := _check_syntax(string, offset=0):
