@@ -25,7 +25,7 @@ def read_bytes(path: str, limit: int = MEGABYTE) -> bytes:
     try:
         mode = os.stat(path).st_mode
         if not stat.S_ISREG(mode):
-            kind = "a folder" if stat.S_ISDIR(mode) else "a device or a pipe"
+            kind = "a directory" if stat.S_ISDIR(mode) else "a device or a pipe"
             raise CannotCheck(f"is {kind}, not a regular file")
         with open(path, "rb") as file:
             content = file.read(min(os.fstat(file.fileno()).st_size, limit) + 1)
