@@ -63,3 +63,13 @@ DISABLED_SERVER_ALLOWLIST = BehaviorChange(
 )
 UNSET_ENV_OMITTED = BehaviorChange("0.22.2", "0.23.5", "read", "An `env` value that is one unset `${VAR}` is omitted")
 APPROVALS_SKIP_TRUST = BehaviorChange("0.22.2", "0.23.5", "read", "`approvals.mode: off` skips the `untrusted` prompt")
+TOOL_SEARCH = BehaviorChange("0.15.2", "0.16.0", "read", "Tool search defers MCP tools that take 10% of the context")
+TOOLS_ALWAYS_DEFERRED = BehaviorChange("0.19.0", "0.20.5", "read", "Tool search defers every MCP tool by default")
+MULTIPLEXED_GATEWAY = BehaviorChange(
+    "0.19.0", "0.22.2", "ran", "One gateway serves all profiles, with its own `.env` parser"
+)
+PAGINATION = BehaviorChange("0.16.0", "0.19.0", "ran", "Up to 50 pages of a tool list are read, instead of the first")
+TOOLS_NEED_CAPABILITY = BehaviorChange("0.16.0", "0.19.0", "ran", "Only a server that declares `tools` is listed")
+CHILD_GETS_SECRETS = BehaviorChange("0.19.0", "0.20.0", "read", "A stdio server receives the variables of `secrets`")
+UNKNOWN_PROTOCOL_ACCEPTED = BehaviorChange("0.19.0", "0.22.2", "ran", "`initialize` may return any protocol version")
+SAME_ORIGIN_REDIRECTS = BehaviorChange("0.19.0", "0.22.2", "ran", "A redirect to another origin fails the server")
