@@ -34,6 +34,7 @@ class DotenvFile:
     statements: list[Statement] = field(repr=False)
     has_bom: bool = False
     error: str = ""
+    text: str = field(default="", repr=False)
 
     @cached_property
     def assignments(self) -> dict[str, list[Statement]]:
@@ -71,7 +72,7 @@ def parse_dotenv(path: str, content: bytes) -> DotenvFile:
         remaining_length -= len(value)
         variables[binding.key] = value
         statements.append(Statement(line, source_text.strip(), binding.key, value))
-    return DotenvFile(path, statements, has_bom=content.startswith(codecs.BOM_UTF8))
+    return DotenvFile(path, statements, has_bom=content.startswith(codecs.BOM_UTF8), text=text)
 
 
 def _interpolate_value(value: str, variables: Mapping[str, str], max_length: int) -> str:

@@ -21,12 +21,16 @@ class GatewayService(NamedTuple):
     variables: dict[str, str]
 
 
-@cache_probe
 def find_gateway_service(host: Host) -> GatewayService | None:
     """Return the service that is named for the profile of `host.home`, if one is installed."""
+    return find_profile_service(host, home.get_profile_name(host.home)) if host.home else None
+
+
+@cache_probe
+def find_profile_service(host: Host, profile: str) -> GatewayService | None:
+    """Return the service that is named for `profile`, if one is installed for the root of `host.home`."""
     if host.home is None or not home.is_same_file(home.get_root_directory(host.home), home.get_default_home()):
         return None
-    profile = home.get_profile_name(host.home)
     suffix = "" if profile == home.DEFAULT_PROFILE else f"-{profile}"
     for directory in _UNIT_DIRECTORIES:
         path = os.path.join(os.path.expanduser(directory), f"hermes-gateway{suffix}.service")

@@ -10,10 +10,9 @@ from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.launchers import SCRIPT_SUFFIXES, Launcher
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import is_unresolved
-from hermes_mcp_lint.host import programs
+from hermes_mcp_lint.host import gateway, programs
 from hermes_mcp_lint.host.environment import OTHER_MACHINE_HELP, Host
 from hermes_mcp_lint.host.home import abbreviate_path
-from hermes_mcp_lint.host.services import find_gateway_service
 from hermes_mcp_lint.rules.environment.references import get_unverified_severity
 from hermes_mcp_lint.rules.patches import SetValue, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
@@ -115,9 +114,16 @@ def _check_interpreter(server: Server, host: Host, program: str) -> Problems:
 
 def _check_service_path(server: Server, host: Host, program: str) -> Problems:
     """Report a `program` that is found only through the PATH of the linter's process."""
-    if host.home is None or os.name == "nt" or host.find_defining_file("PATH"):
+    if host.home is None or os.name == "nt":
         return
-    service = find_gateway_service(host)
+    if gateway.is_secondary_profile(host, server.version):
+        # The gateway ignores PATH in a named profile's `.env`.
+        path_file = host.find_defining_file("PATH")
+        if "PATH" in gateway.read_root_variables(host) or path_file not in (None, host.dotenv):
+            return
+    elif host.find_defining_file("PATH"):
+        return
+    service = gateway.find_serving_service(host, server.version)
     service_path = service.variables.get("PATH", programs.SYSTEM_PATH) if service else programs.SYSTEM_PATH
     service_program = programs.find_program(server, host, hermes_path=service_path)
     scope = t"the PATH of `{service.file_name:name}`" if service else t"the default PATH of a service"

@@ -14,6 +14,7 @@ from hermes_mcp_lint.hermes.server import Server, StringValue
 from hermes_mcp_lint.hermes.urls import split_url
 from hermes_mcp_lint.host.environment import ASCII_ONLY_SUFFIXES, Host
 from hermes_mcp_lint.rules.credentials import list_secret_sources
+from hermes_mcp_lint.rules.environment.gateway_values import check_gateway_value
 from hermes_mcp_lint.rules.environment.references import describe_source, get_unverified_severity, iterate_references
 from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 from hermes_mcp_lint.secrets.patterns import is_credential_name, is_placeholder
@@ -72,6 +73,8 @@ def _check_references(server: Server, deployment: Deployment) -> Problems:
             if server.lookup(name) is None or name not in host.raw_variables:
                 continue
             problem = _check_value(name, text, server, host) or _check_assignments(name, text, host)
+            if problem is None or problem.severity == "info":
+                problem = check_gateway_value(name, text, server, host) or problem
             if problem is None:
                 continue
             if problem.severity != "error" and (sources := list_secret_sources(deployment, server.version)):
@@ -284,7 +287,8 @@ RULE = Rule(
     "Hermes substitutes the value as it is. The rule reports an empty value, a placeholder, a repeated `Bearer` "
     "prefix, shell syntax that `.env` does not evaluate, stray quotes, whitespace or non-ASCII characters in a "
     "credential, and two assignments with different values. It also reports an unusable proxy URL, `NO_PROXY`, "
-    "`SSL_CERT_FILE` or PATH. It never prints a value.",
+    "`SSL_CERT_FILE` or PATH, and a value that the multiplexed gateway reads differently than the CLI. It never "
+    "prints a value.",
     bad="url: https://files.example.com/mcp\nheaders:\n  Authorization: Bearer ${FILES_AUTHORIZATION}",
     good="url: https://files.example.com/mcp\nheaders:\n  Authorization: ${FILES_AUTHORIZATION}",
     check_server=check_server,

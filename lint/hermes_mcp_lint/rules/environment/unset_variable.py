@@ -9,15 +9,16 @@ from hermes_mcp_lint.core.message import Text, build_message, format_list
 from hermes_mcp_lint.core.text import FuzzyMatcher
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes import changes
+from hermes_mcp_lint.hermes.gateway_variables import is_global_variable
 from hermes_mcp_lint.hermes.server import Server, StringValue
 from hermes_mcp_lint.hermes.variables import REFERENCE
 from hermes_mcp_lint.host.dotenv_file import DotenvFile
 from hermes_mcp_lint.host.environment import OTHER_MACHINE_HELP, Host
+from hermes_mcp_lint.host.gateway import find_serving_service, is_secondary_profile, read_root_variables
 from hermes_mcp_lint.host.home import get_default_home
 from hermes_mcp_lint.host.machine import cache_probe
 from hermes_mcp_lint.host.profile_index import find_defining_profile
 from hermes_mcp_lint.host.programs import is_inherited
-from hermes_mcp_lint.host.services import find_gateway_service
 from hermes_mcp_lint.rules.credentials import list_secret_sources
 from hermes_mcp_lint.rules.environment.references import (
     collect_mentioned_names,
@@ -51,7 +52,7 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
         if unset_names:
             diagnosis = _diagnose_unset(unset_names, text, deployment)
         else:
-            diagnosis = next(filter(None, (_diagnose_exported(name, host) for name in names)), None)
+            diagnosis = next(filter(None, (_diagnose_exported(name, text, server, host) for name in names)), None)
         if diagnosis is None:
             continue
         if sources := list_secret_sources(deployment, server.version):
@@ -72,7 +73,7 @@ def _is_unset(name: str, text: StringValue, server: Server, deployment: Deployme
         return False
     if text.path[0] == "args" and name in server.get_pairs("env"):
         return False  # A shell or a bridge expands the reference from the server's environment.
-    service = find_gateway_service(deployment.host)
+    service = find_serving_service(deployment.host, server.version)
     if service and name in service.variables:
         return False
     return deployment.get_value(("secrets", "onepassword", "env", name), server.version) is None or (
@@ -176,14 +177,22 @@ def _find_similar_name(name: str, text: StringValue, deployment: Deployment) -> 
     )
 
 
-def _diagnose_exported(name: str, host: Host) -> _Diagnosis | None:
-    """Diagnose a variable that the linter can read, but that the gateway service cannot."""
+def _diagnose_exported(name: str, text: StringValue, server: Server, host: Host) -> _Diagnosis | None:
+    """Diagnose a variable of the process environment that the gateway does not have or does not pass to the profile."""
     if host.find_defining_file(name):
         return None
-    service = find_gateway_service(host)
-    if host.get_process_variable(name) is None or is_inherited(name) or name == "HERMES_HOME":
-        return None
+    service = find_serving_service(host, server.version)
     help_text = t"add `{name:name}=...` to the `.env` beside the config"
+    is_exported = host.get_process_variable(name) is not None
+    is_in_process = is_exported or (service is not None and name in service.variables)
+    is_expanded_by_child = text.path[0] == "args" and (is_inherited(name) or name in server.get_pairs("env"))
+    if is_in_process and is_secondary_profile(host, server.version) and not is_global_variable(name):
+        cause = t"`{name:name}` is set only in the process environment, which the gateway hides from a named profile"
+        return None if is_expanded_by_child else _Diagnosis(cause, help_text, scope="in the gateway ")
+    if not is_exported or is_inherited(name) or name == "HERMES_HOME":
+        return None
+    if is_secondary_profile(host, server.version) and name in read_root_variables(host):
+        return None
     if service and name not in service.variables:
         cause = t"`{name:name}` is set in this shell but not in `.env` or `{service.file_name:name}`"
         return _Diagnosis(cause, help_text, scope="in the gateway ")
