@@ -1,5 +1,6 @@
 """Maps exceptions and transport state to the cause and help text of a connection failure."""
 
+import re
 import socket
 import ssl
 from collections.abc import Iterator
@@ -14,13 +15,17 @@ from hermes_mcp_lint.client.errors import ListToolsError, MalformedResponseError
 from hermes_mcp_lint.client.http import HttpTransport
 from hermes_mcp_lint.client.session import Session
 from hermes_mcp_lint.client.stdio import StdioTransport
-from hermes_mcp_lint.core.message import Text, build_message, format_key_path
+from hermes_mcp_lint.core.message import build_message, format_key_path
+from hermes_mcp_lint.diagnosis.diagnose import Redact, diagnose_output, quote_line
+from hermes_mcp_lint.diagnosis.json_errors import flatten_json_error
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import is_unresolved
+from hermes_mcp_lint.secrets.patterns import may_name_a_secret
 from hermes_mcp_lint.tool_lists.tool_list import ConnectionFailure
 
-_MAX_STDERR_LINES = 12
+_RESPONSE_BODY_KINDS = ("expired-credential", "protocol-version", "rate-limit")
+"""The kinds of error in a response body whose remedy is more specific than that of the HTTP status."""
 _STRICT_VERIFY_CODES = frozenset([78, *range(80, 95)])
 """The X509_V_ERR_* codes that OpenSSL reports only with VERIFY_X509_STRICT, the default since Python 3.13."""
 _TEMPORARY_STATUSES = (
@@ -67,30 +72,32 @@ def flatten_errors(error: BaseException) -> Iterator[BaseException]:
         yield from flatten_errors(error.__context__)
 
 
-def describe_failure(session: Session, timeout_seconds: float) -> ConnectionFailure:
-    """Return the most specific cause for `session` having no tool list. The result is not masked."""
+def describe_failure(session: Session, timeout_seconds: float, redact: Redact) -> ConnectionFailure:
+    """Return the most specific cause for `session` having no tool list. The caller masks the cause's values."""
     errors = list(flatten_errors(session.error)) if session.error else []
     transport = session.transport
     if failure := _describe_known_error(errors):
         return failure
     if isinstance(transport, StdioTransport):
-        failure = _describe_exit(transport)
+        failure = _describe_exit(transport, redact)
     else:
-        failure = _describe_request_error(transport, errors)
+        failure = _describe_request_error(transport, errors, redact)
     if failure:
         return failure
     if session.parse_error:
         malformed = MalformedResponseError(str(session.parse_error))
         return ConnectionFailure(malformed.cause, malformed.help_text)
     if not errors:
-        stderr_tail = _format_stderr_tail(transport) if isinstance(transport, StdioTransport) else ""
-        return ConnectionFailure(
-            build_message(f"the connection timed out after {timeout_seconds:g} s", stderr_tail),
-            "check that it is an MCP server, or increase `connect_timeout`",
-        )
+        cause = f"the connection timed out after {timeout_seconds:g} s"
+        timeout = ConnectionFailure(cause, "check that it is an MCP server, or increase `connect_timeout`")
+        return _add_process_output(timeout, transport, redact) if isinstance(transport, StdioTransport) else timeout
     prefix = "the server returned an error: " if isinstance(errors[0], mcp.MCPError) else ""
     detail = str(errors[0]) or type(errors[0]).__name__
-    return ConnectionFailure(build_message(prefix, t"{detail:output}"), "test the server with another MCP client")
+    diagnosis = diagnose_output(detail, redact)
+    help_text = "test the server with another MCP client"
+    if diagnosis and diagnosis.kind != "unknown":
+        help_text = str(diagnosis.help)
+    return ConnectionFailure(build_message(prefix, t"{detail:output}"), help_text)
 
 
 def _describe_known_error(errors: list[BaseException]) -> ConnectionFailure | None:
@@ -108,24 +115,40 @@ def _describe_known_error(errors: list[BaseException]) -> ConnectionFailure | No
     return None
 
 
-def _format_stderr_tail(transport: StdioTransport) -> Text:
-    lines = transport.stderr_tail.decode(errors="replace").strip().splitlines()
-    tail = "\n".join(lines[-_MAX_STDERR_LINES:])
-    return t"; end of stderr: {tail:output}" if lines else ""
-
-
-def _describe_exit(transport: StdioTransport) -> ConnectionFailure | None:
+def _describe_exit(transport: StdioTransport, redact: Redact) -> ConnectionFailure | None:
     status = transport.exit_status
     if status is None:
         return None
     termination = f"exited with status {status}" if status >= 0 else f"was terminated by signal {-status}"
-    return ConnectionFailure(
-        build_message("the process ", termination, _format_stderr_tail(transport)),
-        "run the command manually; it receives only `env`, PATH, HOME and a few other variables",
-    )
+    help_text = "run the command manually; it receives only `env`, PATH, HOME and a few other variables"
+    return _add_process_output(ConnectionFailure(f"the process {termination}", help_text), transport, redact)
 
 
-def _describe_request_error(transport: HttpTransport, errors: list[BaseException]) -> ConnectionFailure | None:
+def _add_process_output(failure: ConnectionFailure, transport: StdioTransport, redact: Redact) -> ConnectionFailure:
+    """Extend `failure` with the error that the process printed, or else with its last line."""
+    stdout = transport.stdout_text.decode(errors="replace")
+    stderr = transport.stderr_tail.decode(errors="replace")
+    if prefix := re.match(r'([^{]+)\{.*"jsonrpc"', stdout.strip()):
+        return ConnectionFailure(
+            build_message(failure.cause, t": text on stdout corrupts the server's response: {prefix[1]:output}"),
+            "make the server and its launcher write that text to stderr",
+        )
+    for stream_name, output in (("stderr", stderr), ("stdout", stdout)):
+        diagnosis = diagnose_output(output, redact, program=transport.program)
+        # A process that still runs has survived its errors, unless it retries or waits.
+        if diagnosis and (transport.exit_status is not None or diagnosis.kind != "unknown"):
+            return ConnectionFailure(
+                build_message(failure.cause, f"; according to its {stream_name}, ", diagnosis.cause),
+                str(diagnosis.help),
+            )
+    quotes = [(quote_line(stderr, redact), "; end of stderr: "), (quote_line(stdout, redact), "; text on stdout: ")]
+    details = [build_message(label, quote) for quote, label in quotes if quote]
+    return failure._replace(cause=build_message(failure.cause, *details))
+
+
+def _describe_request_error(
+    transport: HttpTransport, errors: list[BaseException], redact: Redact
+) -> ConnectionFailure | None:
     error_text = " ".join(map(str, errors))
     for error in errors:
         if isinstance(error, ssl.SSLCertVerificationError):
@@ -135,7 +158,7 @@ def _describe_request_error(transport: HttpTransport, errors: list[BaseException
             "the server does not support TLS on this port", "check the port and the scheme in `url`"
         )
     if transport.response is not None:
-        return _describe_response(transport.server, transport.response)
+        return _describe_response(transport, transport.response, redact)
     is_disconnected = _contains_error(errors, httpx2.ReadError, httpx2.WriteError, httpx2.RemoteProtocolError)
     if "ALERT" in error_text or (
         is_disconnected and transport.server.effective_config["url"].lower().startswith("https:")
@@ -182,7 +205,7 @@ def _describe_certificate_error(server: Server, error: ssl.SSLCertVerificationEr
     )
 
 
-def _describe_response(server: Server, response: httpx2.Response) -> ConnectionFailure | None:
+def _describe_response(transport: HttpTransport, response: httpx2.Response, redact: Redact) -> ConnectionFailure | None:
     status = response.status_code
     cause = f"the server returned HTTP {status} {httpx2.codes.get_reason_phrase(status)}".rstrip()
     if response.is_redirect:
@@ -190,7 +213,15 @@ def _describe_response(server: Server, response: httpx2.Response) -> ConnectionF
             f"{cause}, a redirect that is not followed with credentials", "set `url` to the final address"
         )
     if response.is_error:
-        return ConnectionFailure(cause, _get_status_help(server, response))
+        body = flatten_json_error(transport.error_body.decode(errors="replace")).strip()
+        if body.startswith("<"):
+            body = title[1] if (title := re.search("(?i)<title>([^<]*)</title>", body)) else ""
+        help_text = _get_status_help(transport.server, response)
+        diagnosis = diagnose_output(body, redact)
+        if diagnosis and diagnosis.kind in _RESPONSE_BODY_KINDS:
+            help_text = str(diagnosis.help)
+        is_informative = body.lower() not in cause.lower()
+        return ConnectionFailure(build_message(cause, t": {body:output}" if is_informative else ""), help_text)
     if "html" in response.headers.get("content-type", ""):
         return ConnectionFailure(
             "the server returned HTML instead of MCP", "check the path in `url`; it often ends in /mcp"
@@ -200,7 +231,10 @@ def _describe_response(server: Server, response: httpx2.Response) -> ConnectionF
 
 def _get_status_help(server: Server, response: httpx2.Response) -> str:
     if response.status_code in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
-        if server.uses_oauth or "resource_metadata" in response.headers.get("www-authenticate", ""):
+        if server.uses_oauth:
+            return "log in with `hermes mcp login <server>`"
+        has_credential = any(may_name_a_secret(str(name)) for name in server.get_pairs("headers"))
+        if not has_credential and "resource_metadata" in response.headers.get("www-authenticate", ""):
             return "set `auth: oauth`, and log in with `hermes mcp login <server>`"
         return "check the credential in `headers`"
     if response.status_code == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:

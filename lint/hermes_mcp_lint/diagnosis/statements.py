@@ -41,9 +41,10 @@ _LEVEL = (
 _ERROR_LEVELS = ("error", "fatal", "critical")
 _LEVEL_SEARCH_LENGTH = 80
 _ERROR_WORDS = (
-    r"error|exception|fail|fatal|panic|cannot|can't|couldn't|unable|invalid|missing|denied|refused|reject|requir"
+    r"error|exception|fail|fatal|panic|cannot|unable|invalid|missing|denied|refused|reject|requir"
     r"|expired|unknown|unrecogni|unsupported|unexpected|unbound|unauthori|forbidden|illegal|incompatible|corrupt"
     r"|\b(?:not|no|must|bad|please|already|too many|killed|abort\w*|fault|locked|exceeded|closed|terminated)\b"
+    r"|\[ssl|\[errno|wrong|incorrect|malformed|unavailable|unreachable|mismatch|conflict|disconnect|n't\b|too old"
     r"|timed out|timeout\b(?! ?[=:] ?\d)|out of memory|enoent|eacces|eaddrinuse|\bhttp [45]\d\d"
 )
 # These lines report that a failure happened, or follow from the shutdown, and do not state its cause.

@@ -9,7 +9,7 @@ from hermes_mcp_lint.core.message import Text
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.launchers import JAVASCRIPT_SUFFIXES, Launch, Launcher, get_program_name
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.host import npm_packages, programs
+from hermes_mcp_lint.host import programs
 from hermes_mcp_lint.host.environment import Host
 from hermes_mcp_lint.host.home import abbreviate_path
 from hermes_mcp_lint.host.install import find_site_entries, lacks_package
@@ -30,13 +30,10 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
         return
     if launch.launcher is None:
         yield from _check_desktop_application(server, launch)
-    elif launch.launcher is Launcher.NPX:
-        yield from _check_npm_cache(server, host, launch)
-    elif launch.target and os.path.isabs(script := programs.resolve_path(server, launch.target.text)):
-        if launch.launcher is Launcher.PYTHON and "PYTHONPATH" not in server.get_pairs("env"):
+    elif launch.launcher is Launcher.PYTHON and launch.target and "PYTHONPATH" not in server.get_pairs("env"):
+        script = programs.resolve_path(server, launch.target.text)
+        if os.path.isabs(script):
             yield from _check_python_environment(server, host, script)
-        elif launch.launcher is Launcher.NODE and "NODE_PATH" not in server.get_pairs("env"):
-            yield from _check_node_dependencies(script, host)
 
 
 def _build_problem(cause: Text, consequence: str, help_text: Text, *, is_certain: bool = False) -> Problem:
@@ -70,30 +67,6 @@ def _check_desktop_application(server: Server, launch: Launch) -> Problems:
             "an Electron application opens its window instead of running the script",
             'set `command` to node, or add `ELECTRON_RUN_AS_NODE: "1"` to `env`',
         )
-
-
-def _check_npm_cache(server: Server, host: Host, launch: Launch) -> Problems:
-    setting_names = {str(name).lower() for name in server.get_pairs("env")} | {option.name for option in launch.options}
-    has_other_cache = not setting_names.isdisjoint(("home", "npm_config_cache", "npm_config_userconfig", "--cache"))
-    if has_other_cache or re.search(r"(?m)^cache *=", host.read_text(host.expand_user("~/.npmrc"))):
-        return
-    cache_directory = host.expand_user("~/.npm")
-    if npm_packages.has_unwritable_directory(cache_directory, host):
-        yield _build_problem(
-            "a directory of the npm cache `~/.npm` is not writable",
-            "npx fails when it downloads a package",
-            "make this user the owner of `~/.npm`, or set `npm_config_cache` in `env`",
-            is_certain=True,
-        )
-    elif launch.package and launch.target:
-        directory = npm_packages.get_npx_directory(cache_directory, launch.target.text)
-        if npm_packages.has_missing_dependency(os.path.join(directory, "node_modules", launch.package.name), host):
-            yield _build_problem(
-                "the package in the npx cache lacks a dependency",
-                "the server fails to import it",
-                t"delete {abbreviate_path(directory):output}; npx then installs the package again",
-                is_certain=True,
-            )
 
 
 def _list_project_directories(script: str, host: Host) -> list[str]:
@@ -134,27 +107,12 @@ def _check_python_environment(server: Server, host: Host, script: str) -> Proble
         )
 
 
-def _check_node_dependencies(script: str, host: Host) -> Problems:
-    """Report a script that imports the MCP SDK, unlike a bundle, in a project with an uninstalled dependency."""
-    if not re.search(r"""(?:from |require\()["']@modelcontextprotocol/""", host.read_text(script)):
-        return
-    for directory in _list_project_directories(script, host):
-        if host.exists(os.path.join(directory, "package.json")):
-            if npm_packages.has_missing_dependency(directory, host):
-                yield _build_problem(
-                    "a dependency in the script's `package.json` is not installed",
-                    "the server can fail to import it",
-                    t"run `npm install` in {abbreviate_path(directory):output}",
-                )
-            return
-
-
 RULE = Rule(
     "unusable-runtime",
     "The program exists, but cannot run the server on this machine",
     "The rule reports a Python interpreter outside the script's virtual environment, a virtual environment without "
-    "the MCP package that the script imports, uninstalled Node.js dependencies, an unwritable or incomplete npm cache, "
-    "a desktop application used as Node.js, and `cmd.exe` in a Linux directory under WSL.",
+    "the MCP package that the script imports, a desktop application used as Node.js, and `cmd.exe` in a Linux "
+    "directory under WSL.",
     bad="command: cmd.exe\nargs: [/c, files-mcp]",
     good="command: files-mcp",
     check_server=check_server,
