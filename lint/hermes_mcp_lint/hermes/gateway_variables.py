@@ -37,7 +37,7 @@ def _parse_value(value: str) -> str:
         return re.split(r"\s#", value, maxsplit=1)[0].rstrip()
     if match := re.match(_QUOTED_VALUE_WITH_COMMENT, value):
         value = match[1]
-    if len(value) < 2 or value[0] != value[-1]:
+    if len(value) == 1 or value[0] != value[-1]:
         return value
     return re.sub(r'\\(["\\])', r"\1", value[1:-1]) if value[0] == '"' else value[1:-1]
 
