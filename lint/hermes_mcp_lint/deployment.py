@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from functools import cached_property, partial
 from typing import Any
 
@@ -24,13 +25,19 @@ from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.server_entries import SECTION, Misplacement, ServerEntry, find_entries, find_misplacements
 from hermes_mcp_lint.hermes.versions import Target, VersionSet, VersionTracker
 from hermes_mcp_lint.host.environment import Host
+from hermes_mcp_lint.host.home import get_config_path
+from hermes_mcp_lint.host.logs import read_logs
+from hermes_mcp_lint.host.recorded_tools import is_unchanged_since, read_schema_cache
 from hermes_mcp_lint.settings.options import Settings
 from hermes_mcp_lint.tool_lists.identity import compute_identity
+from hermes_mcp_lint.tool_lists.recorded import RecordedTools, parse_cache_record, parse_logged_names
 from hermes_mcp_lint.tool_lists.snapshot import is_outdated_by_change, matches_server
 from hermes_mcp_lint.tool_lists.tool_list import ConnectionResult, ToolList
 
 MAX_PLATFORMS = 200
 """Bounds the cost of comparing each platform's list with every server."""
+_CACHE_WRITE_DELAY = timedelta(seconds=5)
+"""The longest expected interval between the cache write and the log line of one registration."""
 _FILE_NAME_WORDS = ("example", "sample", "template", "redacted", "sanitized", "sanitised", ".dist")
 _DIRECTORY_WORDS = frozenset(["example", "examples", "sample", "samples"])
 
@@ -107,6 +114,7 @@ class Deployment:
     - `is_partial`: the config is an overlay, or one of several files that are merged before Hermes reads them.
     - `selected_servers`: the names given with `--server`; empty selects all.
     - `has_inline_ignores`: False if ignore comments are disabled.
+    - `uses_evidence`: False in a hook or gate, whose result must not depend on Hermes's logs and cache.
     - `previous`: the deployments at the `--since` revision; empty for a new file, None without a comparison.
     - `earlier_target`: the target at that revision, if the change alters it.
     - `without_new_overlay`: this config with the overlay of that revision, if the change declares another.
@@ -121,6 +129,7 @@ class Deployment:
     is_partial: bool = False
     selected_servers: tuple[str, ...] = ()
     has_inline_ignores: bool = True
+    uses_evidence: bool = True
     snapshot: Mapping[str, ToolList] = field(default_factory=dict)
     connection_results: Mapping[str, ConnectionResult] = field(default_factory=dict)
     previous: tuple[Deployment, ...] | None = None
@@ -157,6 +166,11 @@ class Deployment:
     def is_unchanged(self) -> bool:
         """Whether the config and all of its side files are the same at the `--since` revision."""
         return any(deployment.inputs is self.inputs for deployment in self.previous or ())
+
+    @property
+    def has_evidence(self) -> bool:
+        """Whether Hermes's logs and schema cache are read."""
+        return self.uses_evidence and self.host.runs_hermes and self.host.directory is not None
 
     def is_server_selected(self, name: object) -> bool:
         return not self.selected_servers or str(name) in self.selected_servers
@@ -261,6 +275,45 @@ class Deployment:
         """Return the list from `--connect`, else the snapshot's."""
         result = self.connection_results.get(str(server.name))
         return result if isinstance(result, ToolList) else self.get_saved_tool_list(server)
+
+    def get_recorded_tools(self, server: Server) -> RecordedTools | None:
+        """Return the latest tools that Hermes recorded for the unchanged entry of `server`, preferring the cache."""
+        cached, logged = self.get_cached_tools(server), self.get_logged_tools(server)
+        if cached and logged and logged.time - cached.time > _CACHE_WRITE_DELAY:
+            is_current = cached.tool_list.names.by_sanitized.keys() == logged.tool_list.tools.keys()
+            return cached if is_current else logged
+        return cached or logged
+
+    @cached_property
+    def _records_directory(self) -> str | None:
+        """The Hermes home whose cache and logs describe this config; None where host checks do not run."""
+        is_loaded = self.has_evidence and self.document.kind == "file" and not self.is_partial
+        return self.host.directory if is_loaded else None
+
+    def get_cached_tools(self, server: Server) -> RecordedTools | None:
+        """Return the tools in the schema cache, even if they have expired, if the fingerprint of `server` matches."""
+        cache = read_schema_cache(self.host, self._records_directory) if self._records_directory else None
+        return cache and parse_cache_record(cache.records.get(str(server.name)), server, cache.time)
+
+    def get_logged_tools(self, server: Server) -> RecordedTools | None:
+        """Return the tools of the last "registered" log line of `server`, unless its config has changed since."""
+        if self._records_directory is None:
+            return None
+        history = read_logs(self.host, self._records_directory).servers.get(str(server.name))
+        registration = history.registration if history else None
+        if registration is None or not self.is_entry_unchanged_since(server, registration.time):
+            return None
+        return parse_logged_names(registration.tool_names, server, registration.time)
+
+    def is_entry_unchanged_since(self, server: Server, time: datetime) -> bool:
+        """Return whether the files that define `server`, and `.env`, were saved with their content before `time`."""
+        if self._records_directory is None or read_logs(self.host, self._records_directory).has_changed_since(time):
+            return False
+        files = {get_config_path(self._records_directory): self.document}
+        for document in (self.inputs.overlay, self.locate_value(server.path, server.version)[0]):
+            if document and document is not self.document:
+                files[document.source.name] = document
+        return all(is_unchanged_since(self.host, path, document.source, time) for path, document in files.items())
 
     def _map_loaded_servers(self, version: VersionTracker) -> dict[str, tuple[ServerEntry, Server]]:
         entries = (entry for entry in self.checked_entries if entry.is_loaded)

@@ -47,6 +47,7 @@ class LoadOptions(NamedTuple):
     """Load no config from a file that is not recognized as Hermes's."""
     servers: tuple[str, ...] = ()
     inline_ignores: bool = True
+    uses_evidence: bool = True
     mask: bool = True
     """False prints secrets as they are."""
     connect: bool = False
@@ -119,6 +120,7 @@ def _load_deployment(
             is_partial=is_overlay or deployment_settings.matches_path(deployment_settings.partial_configs, name),
             selected_servers=options.servers,
             has_inline_ignores=options.inline_ignores,
+            uses_evidence=options.uses_evidence,
             snapshot=saved.tool_lists,
             policy_deployments=tuple(build_deployment(document, other) for other in divergent_settings),
         )

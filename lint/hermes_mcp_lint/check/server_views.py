@@ -1,6 +1,7 @@
 """The state, tools and platforms of each server, as masked text for the `tools` report."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from enum import StrEnum, auto
 from functools import partial
 from typing import NamedTuple
@@ -8,13 +9,18 @@ from typing import NamedTuple
 from hermes_mcp_lint.access.compute import compute_access, map_registered_names
 from hermes_mcp_lint.core.message import Text, build_message, format_list
 from hermes_mcp_lint.deployment import Deployment
-from hermes_mcp_lint.hermes import changes
+from hermes_mcp_lint.hermes import changes, naming
 from hermes_mcp_lint.hermes.deployment import EffectiveEntry, EntryOrigin, ServerState, ServerStatus, StatusReason
+from hermes_mcp_lint.hermes.filters import ToolFilter
 from hermes_mcp_lint.hermes.server import Server
+from hermes_mcp_lint.hermes.tool_search import Delivery, resolve_delivery
 from hermes_mcp_lint.hermes.versions import VersionTracker, format_versions, group_versions
 from hermes_mcp_lint.secrets.masker import SecretMasker
+from hermes_mcp_lint.tool_lists.recorded import RecordedTools
 from hermes_mcp_lint.tool_lists.tool_list import ConnectionFailure, Tool, ToolList
 
+CHARACTERS_PER_TOKEN = 4
+"""The ratio that Hermes itself uses to budget tool definitions."""
 _MAX_FILTER_ENTRIES_SHOWN = 12
 _WRITING_UTILITIES = ("subscribe_event", "unsubscribe_event")
 _REASON_DESCRIPTIONS = {
@@ -33,7 +39,8 @@ class ToolListSource(StrEnum):
     LIVE = auto()
     SNAPSHOT = auto()
     CACHE = auto()
-    """The schema cache of Hermes, from which a `lazy` entry registers its tools."""
+    """The schema cache of Hermes. Like the log, it has only the tools that passed the filter."""
+    LOG = auto()
 
 
 class ToolView(NamedTuple):
@@ -69,6 +76,9 @@ class ServerView(NamedTuple):
     state: ServerState
     exposure: str
     source: ToolListSource | None
+    recorded_time: datetime | None
+    """When Hermes wrote the list, if `source` is the cache or the log."""
+    delivery: Delivery
     error: str | None
     registered_names: tuple[str, ...] | None
     tools: list[ToolView]
@@ -81,11 +91,28 @@ def build_server_views(
 ) -> list[ServerView]:
     """Return a view of each selected server of `deployment`. `platforms` is the result of `map_platforms`."""
     entries = deployment.get_effective_config(deployment.target.track_newest()).entries.values()
+    delivery = _resolve_delivery(deployment)
     return [
-        _build_server_view(deployment, entry, masker, platforms)
+        _build_server_view(deployment, entry, masker, platforms, delivery)
         for entry in entries
         if deployment.is_server_selected(entry.name)
     ]
+
+
+def _resolve_delivery(deployment: Deployment) -> Delivery:
+    version = deployment.target.track_newest()
+    config = deployment.get_effective_config(version)
+    character_count = 0
+    for server in config.list_servers(version):
+        recorded = _find_recorded_tools(deployment, server)
+        if tool_list := recorded.tool_list if recorded else _find_tool_list(deployment, server)[0]:
+            registered = _register_tools(deployment, server) or {}
+            character_count += sum(
+                tool.definition_size or 0 for tool in tool_list.tools.values() if tool.name in registered
+            )
+    setting = config.get_value(("tools", "tool_search"), version)
+    context_length = config.get_value(("model", "context_length"), version)
+    return resolve_delivery(setting, context_length, character_count // CHARACTERS_PER_TOKEN, version)
 
 
 def map_platforms(deployment: Deployment) -> dict[str, frozenset[str]]:
@@ -133,16 +160,33 @@ def _find_tool_list(deployment: Deployment, server: Server) -> tuple[ToolList, T
     return tool_list, ToolListSource.LIVE if tool_list is connection_result else ToolListSource.SNAPSHOT
 
 
+def _find_recorded_tools(deployment: Deployment, server: Server) -> RecordedTools | None:
+    """Return what Hermes recorded for `server`, if there is no other tool list and no failed connection."""
+    if str(server.name) in deployment.connection_results or _find_tool_list(deployment, server)[0]:
+        return None
+    return deployment.get_recorded_tools(server)
+
+
 def _register_tools(deployment: Deployment, server: Server) -> dict[str, str] | None:
     """Return the registered name of each tool and utility of `server`; None if its tool list is unknown."""
     if _get_server_status(deployment, server).state is not ServerState.ON:
         return {}
+    if recorded := _find_recorded_tools(deployment, server):
+        if recorded.source == "log":
+            return recorded.logged_names
+        utilities = [name for name in server.list_utilities() if name in recorded.utilities]
+        exposed_names = server.filter.list_exposed(recorded.tool_list.names)
+        return naming.register_tools(server.name, exposed_names, utilities, server.version)
     tool_list, _ = _find_tool_list(deployment, server)
     return map_registered_names(deployment.get_effective_config(server.version), server, tool_list)
 
 
 def _build_server_view(
-    deployment: Deployment, entry: EffectiveEntry, masker: SecretMasker, platforms: dict[str, frozenset[str]]
+    deployment: Deployment,
+    entry: EffectiveEntry,
+    masker: SecretMasker,
+    platforms: dict[str, frozenset[str]],
+    delivery: Delivery,
 ) -> ServerView:
     name = str(entry.name)
     version = deployment.target.track_newest()
@@ -151,6 +195,10 @@ def _build_server_view(
     newest, *older_variants = (item._replace(versions=format_versions(versions)) for item, versions in variants.items())
     is_on = newest.state is ServerState.ON
     tool_list, source = _find_tool_list(deployment, server)
+    if recorded := _find_recorded_tools(deployment, server):
+        tool_list, source = recorded.tool_list, ToolListSource(recorded.source)
+    elif source is ToolListSource.CACHE:
+        recorded = deployment.get_cached_tools(server)
     failure = deployment.connection_results.get(name)
     error = build_message(failure.cause, "; ", failure.help) if isinstance(failure, ConnectionFailure) else None
     return ServerView(
@@ -161,9 +209,11 @@ def _build_server_view(
         state=newest.state,
         exposure=newest.exposure,
         source=source,
+        recorded_time=recorded.time if recorded else None,
+        delivery=delivery,
         error=masker.mask_message(error) if error else None,
         registered_names=newest.registered_names,
-        tools=list(_iterate_tool_views(deployment, server, tool_list, masker)) if tool_list and is_on else [],
+        tools=list(_iterate_tool_views(deployment, server, tool_list, source, masker)) if tool_list and is_on else [],
         platforms=[masker.mask_name(platform) for platform, names in platforms.items() if is_on and name in names],
         older_variants=older_variants,
     )
@@ -183,15 +233,17 @@ def _compute_variant(
 
 
 def _iterate_tool_views(
-    deployment: Deployment, server: Server, tool_list: ToolList, masker: SecretMasker
+    deployment: Deployment, server: Server, tool_list: ToolList, source: ToolListSource | None, masker: SecretMasker
 ) -> Iterator[ToolView]:
     registered = {name: masker.mask_name(value) for name, value in (_register_tools(deployment, server) or {}).items()}
     raw_entries = server.map_raw_filter_entries()
-    matches = server.filter.match_names(tool_list.names)
+    # The log has the sanitized names that passed the filter, so the filter does not apply to them.
+    tool_filter = ToolFilter("all", []) if source is ToolListSource.LOG else server.filter
+    matches = tool_filter.match_names(tool_list.names)
     for name, tool in sorted(tool_list.tools.items()):
         filter_entry = masker.mask_name(raw_entries.get(matches[name], matches[name])) if name in matches else None
         registered_name = None
-        if (filter_entry is not None) != (server.filter.mode == "include"):
+        if (filter_entry is not None) != (tool_filter.mode == "include"):
             reason = f"excluded by `{filter_entry}`" if filter_entry else "not in `include`"
         elif registered_name := registered.get(name):
             reason = f"included by `{filter_entry}`" if filter_entry else ""
@@ -209,4 +261,11 @@ def _iterate_tool_views(
     for name, registered_name in registered.items():
         if name not in tool_list.tools:
             is_read_only = name not in _WRITING_UTILITIES
-            yield ToolView(name, registered_name, "utility", destructive=False, read_only=is_read_only, is_utility=True)
+            yield ToolView(
+                masker.mask_name(name),
+                registered_name,
+                "utility",
+                destructive=False,
+                read_only=is_read_only,
+                is_utility=True,
+            )

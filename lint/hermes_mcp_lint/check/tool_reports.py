@@ -5,13 +5,10 @@ from math import ceil
 from typing import NamedTuple
 
 from hermes_mcp_lint.check.config_file import ConfigFile
-from hermes_mcp_lint.check.server_views import ServerView, build_server_views, map_platforms
+from hermes_mcp_lint.check.server_views import CHARACTERS_PER_TOKEN, ServerView, build_server_views, map_platforms
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.secrets.masker import SecretMasker
-
-CHARACTERS_PER_TOKEN = 4
-"""The ratio that Hermes itself uses to budget tool definitions."""
 
 
 class ToolCounts(NamedTuple):

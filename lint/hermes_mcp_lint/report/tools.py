@@ -1,24 +1,25 @@
 """The `tools` report as text and as Markdown."""
 
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from itertools import batched
 
 from hermes_mcp_lint.check.file_result import FileResult, list_errors, list_targets
-from hermes_mcp_lint.check.server_views import ServerView, ToolView, Variant
-from hermes_mcp_lint.check.tool_reports import CHARACTERS_PER_TOKEN, ToolCounts, ToolReport, sum_counts
+from hermes_mcp_lint.check.server_views import CHARACTERS_PER_TOKEN, ServerView, ToolView, Variant
+from hermes_mcp_lint.check.tool_reports import ToolCounts, ToolReport, sum_counts
 from hermes_mcp_lint.core.escaping import escape_terminal_text, format_markdown_code
 from hermes_mcp_lint.core.text import format_count
 from hermes_mcp_lint.hermes.deployment import EntryOrigin, ServerState
 from hermes_mcp_lint.report.tables import format_markdown_message, format_markdown_table, format_text_table
 
+_HOURS_PER_DAY = 24
 _MAX_EXTRA_NAMES_SHOWN = 3
 _MAX_PLATFORMS_PER_TABLE = 5
 _MATRIX_LEGEND = (
     "Each cell is: tools / tools that can write (no read-only hint) / estimated tokens.\n"
     "`-` is not offered, `?` needs --connect or a new snapshot, and `*` is any platform without a toolset list.\n"
     f"Tokens are the characters of each name, description and input schema as JSON, divided by {CHARACTERS_PER_TOKEN},"
-    " without utilities.\n"
-    "Newer Hermes (verified on 0.22.2) defers definitions by default: the model loads them through tool search."
+    " without utilities."
 )
 
 
@@ -106,6 +107,7 @@ def _iterate_properties(view: ServerView) -> Iterator[tuple[str, str]]:
     yield "exposes", view.exposure
     if is_on:
         yield "platforms", format_platforms(view.platforms)
+        yield "delivery", f"{view.delivery.mode}; {view.delivery.reason}"
     for variant in view.older_variants:
         yield f"on Hermes {variant.versions}", _describe_variant(view, variant)
     if view.error:
@@ -123,7 +125,18 @@ def _describe_tool_list(view: ServerView) -> str:
         return "unknown; use --connect or `snapshot`"
     native_tools = [tool for tool in view.tools if not tool.is_utility]
     exposed_tools = [tool for tool in native_tools if tool.registered_name]
+    if view.recorded_time:
+        tool_count = format_count(len(exposed_tools), "tool")
+        return f"{view.source}, {_format_age(view.recorded_time)} old, {tool_count} after the filter"
     return f"{view.source}, {len(exposed_tools)} of {format_count(len(native_tools), 'tool')} exposed"
+
+
+def _format_age(time: datetime) -> str:
+    minutes = max(0, int((datetime.now(UTC) - time).total_seconds()) // 60)
+    hours = minutes // 60
+    if hours >= _HOURS_PER_DAY:
+        return format_count(hours // _HOURS_PER_DAY, "day")
+    return format_count(hours, "hour") if hours else format_count(minutes, "minute")
 
 
 def _describe_variant(view: ServerView, variant: Variant) -> str:

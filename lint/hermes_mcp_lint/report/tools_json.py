@@ -38,6 +38,8 @@ def _serialize_server(view: ServerView) -> Json:
         "state": view.state,
         "meaning": view.exposure,
         "source": view.source,
+        "recorded_at": view.recorded_time.isoformat(timespec="seconds") if view.recorded_time else None,
+        "delivery": view.delivery.mode,
         "error": view.error,
         "registered": view.registered_names,
         "tools": [_serialize_tool(tool) for tool in view.tools],

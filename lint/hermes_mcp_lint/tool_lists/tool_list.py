@@ -1,5 +1,6 @@
 """The result of requesting one server's tool list."""
 
+import json
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from hermes_mcp_lint.core.message import Message
 from hermes_mcp_lint.core.text import FuzzyMatcher
 from hermes_mcp_lint.hermes.filters import ToolNameIndex
 from hermes_mcp_lint.tool_lists.identity import Identity, LegacyIdentity
+from hermes_mcp_lint.tool_lists.incompatibility import Incompatibility
 
 MAX_TOOLS = 20_000
 _NO_IDENTITY = Identity()
@@ -30,6 +32,12 @@ class Tool(NamedTuple):
         return self.destructive is not False
 
 
+def measure_definition(name: str, description: str, input_schema: object) -> int:
+    """Return the value of `Tool.definition_size`."""
+    model_input = {"name": name, "description": description, "inputSchema": input_schema}
+    return len(json.dumps(model_input, ensure_ascii=False, separators=(",", ":")))
+
+
 class HandshakeRejection(Enum):
     """Whether Hermes identifies a stateless-only server by the error that it returns for `initialize`."""
 
@@ -49,6 +57,11 @@ class ToolList:
         self.tools = {tool.name: tool for tool in tools}
         self.capabilities = capabilities
         self.identity = identity
+        self.start_seconds: float | None = None
+        """The measured time from the start of the connection to the tool list. Snapshots do not store it."""
+        self.incompatibilities: list[Incompatibility] = []
+        self.lacks_oauth_challenge = False
+        """The entry has `auth: oauth`, and the server listed its tools without a token."""
         self.needed_sse_fallback = False
         self.handshake_rejection: HandshakeRejection | None = None
 
@@ -67,6 +80,8 @@ class ConnectionFailure(NamedTuple):
     cause: str | Message
     help: str
     was_not_tried: bool = False
+    is_inconclusive: bool = False
+    """The linter cannot connect as Hermes does, so the server may work in Hermes."""
 
 
 ConnectionResult = ToolList | ConnectionFailure

@@ -48,14 +48,24 @@ def compute_fingerprint(entry: dict[Any, Any]) -> str:
     return hashlib.sha256(_serialize_value(payload).encode()).hexdigest()[:16]
 
 
+def matches_fingerprint(record: Any, server: Server) -> bool:
+    """Return whether the schema cache `record` was written for the current endpoint and filter of `server`."""
+    if not isinstance(record, dict) or find_fingerprint_error(server.expanded):
+        return False
+    return record.get("fingerprint") == compute_fingerprint(server.expanded)
+
+
 def read_cached_tools(record: Any, server: Server, timestamp: float) -> CachedTools | None:
     """Return the tools in the cache `record` if it matches `server` and has not expired at `timestamp`."""
-    if not isinstance(record, dict) or not is_lazy(server) or find_fingerprint_error(server.expanded):
+    if (
+        record is None
+        or not is_lazy(server)
+        or not matches_fingerprint(record, server)
+        or _is_expired(record, timestamp)
+    ):
         return None
-    if record.get("fingerprint") != compute_fingerprint(server.expanded) or _is_expired(record, timestamp):
-        return None
-    tools = _list_fields(record.get("tools"), "name")
-    utilities = _list_fields(record.get("utility_tools"), "handler_key")
+    tools = list_fields(record.get("tools"), "name")
+    utilities = list_fields(record.get("utility_tools"), "handler_key")
     return CachedTools(tools, utilities)
 
 
@@ -67,7 +77,7 @@ def _is_expired(record: dict[str, Any], timestamp: float) -> bool:
         return False
 
 
-def _list_fields(records: Any, field: str) -> list[str]:
+def list_fields(records: Any, field: str) -> list[str]:
     if not isinstance(records, list):
         return []
     return [record[field] for record in records if isinstance(record, dict) and isinstance(record.get(field), str)]

@@ -5,12 +5,38 @@ from hermes_mcp_lint.hermes.filters import ToolNameIndex, is_glob
 from hermes_mcp_lint.hermes.naming import sanitize_name, strip_prefix
 from hermes_mcp_lint.hermes.server import Server, StringValue
 from hermes_mcp_lint.rules.filters.filter_lists import format_no_match
+from hermes_mcp_lint.rules.filters.recorded_names import list_recorded_entries, suggest_recorded_name
 from hermes_mcp_lint.rules.patches import SetValue, SuggestedFix, suggest_fix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Problem, Problems, Rule
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_known_tools
 
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
+    problems = list(_check_against_known_tools(server, deployment))
+    yield from problems
+    reported_paths = {problem.path for problem in problems}
+    yield from (problem for problem in _check_against_cache(server, deployment) if problem.path not in reported_paths)
+
+
+def _check_against_cache(server: Server, deployment: Deployment) -> Problems:
+    """Report an `exclude` entry whose tool Hermes cached under another spelling, and therefore did not block."""
+    for entry, recorded in list_recorded_entries(server, deployment) if server.filter.mode == "exclude" else ():
+        tools = recorded.tool_list.names
+        if recorded.source != "cache" or "_" not in entry.value or tools.find_matches(entry.value):
+            continue
+        if native_name := _find_native_name(entry.value, tools):
+            yield Problem(
+                entry.path,
+                cause=t"the server writes `{entry.raw:name}` as `{native_name:name}` "
+                t"({recorded.describe_source():public})",
+                consequence="the entry does not block it",
+                help=t"write `{native_name:name}`; filters compare the server's own names",
+                severity="warning",
+                fixes=suggest_recorded_name(entry, native_name, recorded),
+            )
+
+
+def _check_against_known_tools(server: Server, deployment: Deployment) -> Problems:
     candidates = [entry for entry in server.list_filter_strings() if "_" in entry.value]
     if not candidates:
         return
@@ -24,7 +50,10 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
             yield _describe_entry(entry, native_name, is_certain=True)
         elif unprefixed_name is not None:
             # Each `_` may stand for a hyphen or dot; removing the prefix would then only hide the finding.
-            yield _describe_entry(entry, unprefixed_name, is_certain="_" not in unprefixed_name)
+            is_certain = "_" not in unprefixed_name
+            cached = None if is_certain else deployment.get_cached_tools(server)
+            native_name = _find_native_name(unprefixed_name, cached.tool_list.names) if cached else None
+            yield _describe_entry(entry, native_name or unprefixed_name, is_certain=is_certain)
 
 
 def _describe_entry(entry: StringValue, native_name: str, *, is_certain: bool) -> Problem:
@@ -61,7 +90,7 @@ RULE = Rule(
     summary="A filter uses Hermes's name for a tool instead of the server's",
     reason="Hermes registers `mcp__files__drop_table`, but filters compare the native name `drop-table`. A wrong "
     "name in `exclude` leaves the tool exposed. The prefix is always detected. An underscore for a hyphen or dot "
-    "is detected with a tool list, or for a server in the catalog.",
+    "is detected with a tool list, with Hermes's schema cache, or for a server in the catalog.",
     bad="command: files-mcp\ntools:\n  exclude: [mcp__files__delete_file]",
     good="command: files-mcp\ntools:\n  exclude: [delete_file]",
     check_server=check_server,

@@ -5,12 +5,14 @@ import re
 from hermes_mcp_lint.core.text import FuzzyMatcher, is_within_distance, normalize_name
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.filters import is_glob
-from hermes_mcp_lint.hermes.naming import strip_prefix
+from hermes_mcp_lint.hermes.naming import MAX_NAME_LENGTH, group_colliding_tools, sanitize_name, strip_prefix
 from hermes_mcp_lint.hermes.server import Server, StringValue
 from hermes_mcp_lint.rules.filters.filter_lists import format_no_match
+from hermes_mcp_lint.rules.filters.recorded_names import list_recorded_entries, suggest_recorded_name
 from hermes_mcp_lint.rules.patches import RenameKey, SetValue, suggest_fix, suggest_unsafe_fix
 from hermes_mcp_lint.rules.rule import Illustration, Problem, Problems, Requirement, Rule
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_catalog_entry
+from hermes_mcp_lint.tool_lists.recorded import RecordedTools
 from hermes_mcp_lint.tool_lists.tool_list import ToolList
 
 _CATALOG_SIMILARITY_CUTOFF = 0.85
@@ -26,7 +28,7 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
             if "${" not in entry.value and not tool_list.names.find_matches(entry.value):
                 yield _describe_filter_entry(entry, tool_list)
     elif entries:
-        yield from _check_against_catalog(server, entries)
+        yield from _check_without_tool_list(server, deployment, entries)
     for name in server.get_section("tool_costs"):
         yield from _check_cost_name(server, name, tool_list)
 
@@ -46,6 +48,81 @@ def _describe_filter_entry(entry: StringValue, tool_list: ToolList) -> Problem:
         help="names must match exactly",
         severity="error" if is_certain else "warning",
         fixes=(suggest(t"Write `{nearest:name}`", SetValue(entry.path, nearest)),) if entry.raw == entry.value else (),
+    )
+
+
+def _check_without_tool_list(server: Server, deployment: Deployment, entries: list[StringValue]) -> Problems:
+    """Prefer what Hermes recorded to the catalog, except that only the catalog's warning can fail a gate."""
+    problems = {problem.path: problem for problem in _check_against_catalog(server, entries)}
+    # The log omits tools whose sanitized names collide.
+    colliding_names = {name for group in group_colliding_tools(list(set(server.filter.entries))) for name in group}
+    for entry, recorded in list_recorded_entries(server, deployment):
+        if server.filter.mode == "exclude":
+            problem = _check_recorded_exclusion(entry, recorded)
+        elif _find_recorded_matches(entry, recorded):
+            problems.pop(entry.path, None)
+            continue
+        elif recorded.source == "log" and (entry.value in colliding_names or _may_be_renamed(server, entry)):
+            continue
+        else:
+            is_current = recorded.source == "log" or _is_cache_current(server, deployment, recorded)
+            problem = _describe_missing_inclusion(entry, recorded, is_current=is_current)
+        if problem and (entry.path not in problems or problems[entry.path].severity == "info"):
+            problems[entry.path] = problem
+    yield from problems.values()
+
+
+def _find_recorded_matches(entry: StringValue, recorded: RecordedTools) -> list[str]:
+    """Return the recorded tools that `entry` matches, sanitizing its literal characters for the log."""
+    pattern = entry.value
+    if recorded.source == "log":
+        pattern = "" if "[" in pattern else re.sub(r"[^A-Za-z0-9_*?]", "_", pattern)
+    return recorded.tool_list.names.find_matches(pattern)
+
+
+def _may_be_renamed(server: Server, entry: StringValue) -> bool:
+    """Return whether the log can have a tool that `entry` matches under a name that it does not match."""
+    return is_glob(entry.value) or len(f"mcp__{sanitize_name(server.name)}__{entry.value}") > MAX_NAME_LENGTH
+
+
+def _is_cache_current(server: Server, deployment: Deployment, recorded: RecordedTools) -> bool:
+    """The fingerprint omits `env` and `headers`, which can select the tools of a server."""
+    has_other_inputs = server.get_section("env") or server.get_section("headers")
+    return not has_other_inputs or deployment.is_entry_unchanged_since(server, recorded.time)
+
+
+def _describe_missing_inclusion(entry: StringValue, recorded: RecordedTools, *, is_current: bool) -> Problem:
+    return Problem(
+        entry.path,
+        cause=t"`{entry.raw:name}` matches no tool in {recorded.describe_source():public}",
+        consequence=format_no_match(entry) if is_current else "it allows no tool unless `env` or `headers` changed",
+        help="run `hermes-mcp-lint tools --connect` to list the server's own tool names",
+        severity="warning" if is_current else "info",
+    )
+
+
+def _check_recorded_exclusion(entry: StringValue, recorded: RecordedTools) -> Problem | None:
+    """Report a recorded tool that `entry` nearly matches. A correct `entry` leaves its own tool out of `recorded`."""
+    name = next(iter(_find_recorded_matches(entry, recorded)), None)
+    is_certain = name is not None
+    if name is None and not is_glob(entry.value):
+        name = recorded.tool_list.fuzzy_matcher.find_nearest(entry.value)
+        written, nearest = normalize_name(entry.value), normalize_name(name)
+        # Two real tools can differ in one letter, as `get_x` and `set_x` or a plural do, but not in letter order.
+        if name is None or written[:1] != nearest[:1] or not _is_typo(entry.value, name):
+            return None
+        is_certain = sorted(written) == sorted(nearest)
+    if name is None:
+        return None
+    return Problem(
+        entry.path,
+        cause=t"`{entry.raw:name}` does not block `{recorded.logged_names.get(name, name):name}`, "
+        t"which is in {recorded.describe_source():public}",
+        help=t"if you meant that tool, write `{name:name}`"
+        if recorded.source == "cache"
+        else "write the server's own name, with its hyphens and dots; `hermes-mcp-lint tools --connect` lists it",
+        severity="warning" if is_certain else "info",
+        fixes=suggest_recorded_name(entry, name, recorded) if is_certain else (),
     )
 
 
@@ -112,8 +189,9 @@ RULE = Rule(
     name="unknown-tool",
     summary="A filter entry or a `tool_costs` key matches none of the server's tools",
     reason="After a typo, or a rename on the server, an `exclude` entry blocks nothing, an `include` entry allows "
-    "nothing, and a cost is not counted. Without a tool list, a filter entry is reported only if it nearly matches "
-    "a tool that the catalog records for the server, and at most as a warning.",
+    "nothing, and a cost is not counted. Without a tool list, a filter entry is at most a warning: if it nearly matches "
+    "a tool in the catalog, if it is in `include` and Hermes's cache or log lacks it, or if it is in `exclude` and "
+    "they have a tool that nearly matches.",
     bad="command: files-mcp\ntools:\n  exclude: [delete_files]",
     good="command: files-mcp\ntools:\n  exclude: [delete_file]",
     check_server=check_server,
