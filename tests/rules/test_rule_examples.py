@@ -24,12 +24,14 @@ def check_example(rule, example, home, monkeypatch):
     for path, text in rule.example_files:
         write_file(text, path)
     write_file(rule.build_example(rule.example_before or rule.good))
-    if rule.example_tools:
+    if rule.example_tools or rule.requires == "a tool list":
         assert run_cli("snapshot", "config.yaml").returncode == 0
         install_server(home, rule.example_tools + rule.example_new_tools)
     if rule.requires == "git history":
         options += ["--since", commit_all()]
     options += {"the host": ["--host"], "a connection": ["--connect"]}.get(rule.requires, [])
+    if "logs" in (rule.requires or ""):
+        options.append("--host")
     write_file(rule.build_example(example))
     return run_cli_json("check", "config.yaml", *options)["findings"]
 

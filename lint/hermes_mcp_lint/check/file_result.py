@@ -25,6 +25,8 @@ class FileResult:
     unlisted_servers: list[str] = field(default_factory=list)
     """The servers whose tools `--connect` could not list."""
     skipped_host_checks: bool = False
+    has_read_logs: bool | None = None
+    """Whether Hermes's `agent.log` was found and had a known format; None if this run uses no evidence."""
     hidden_count: int = 0
     """The number of findings that `--new-only` removed."""
     fixed_rules: list[str] = field(default_factory=list)

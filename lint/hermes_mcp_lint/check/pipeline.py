@@ -15,6 +15,7 @@ from hermes_mcp_lint.check.settings_lookup import SettingsResolver
 from hermes_mcp_lint.core.errors import CannotCheck, UnrenderedTemplate, collect_errors
 from hermes_mcp_lint.core.files import enforce_size_limit, read_bytes, replace_file
 from hermes_mcp_lint.document.source import Source
+from hermes_mcp_lint.host.logs import read_logs
 from hermes_mcp_lint.tool_lists.tool_list import ConnectionFailure
 
 type FileHandler = Callable[[ConfigFile, FileResult], None]
@@ -109,6 +110,8 @@ def check_file(mode: CheckMode, file: ConfigFile, result: FileResult) -> None:
     result.fail_level = file.settings.fail_level
     result.servers = [str(entry.name) for deployment in file.deployments for entry in deployment.checked_entries]
     result.skipped_host_checks = any(deployment.host.is_off for deployment in file.deployments)
+    if (deployment := file.deployments[0]).has_evidence:
+        result.has_read_logs = read_logs(deployment.host, str(deployment.host.directory)).is_recognized
 
 
 def _fix_file(file: ConfigFile, mode: CheckMode, result: FileResult) -> ConfigFile:

@@ -80,9 +80,10 @@ def _build_pipeline(options: CheckOptions) -> Pipeline:
         with_changes=_get_summary_path(options) is not None,
     )
     pipeline = options.build_pipeline(partial(check_file, mode), with_policies=True)
+    load_options = pipeline.load_options._replace(uses_evidence=not (options.pre_commit or options.new_only))
     if options.pre_commit and options.since is None:
-        return pipeline._replace(load_options=pipeline.load_options._replace(since=get_hook_revision()))
-    return pipeline
+        load_options = load_options._replace(since=get_hook_revision())
+    return pipeline._replace(load_options=load_options)
 
 
 def _select_inputs(options: CheckOptions, pipeline: Pipeline) -> InputsByArgument:

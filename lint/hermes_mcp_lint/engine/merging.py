@@ -15,7 +15,7 @@ from hermes_mcp_lint.hermes.server_entries import SECTION, ServerEntry
 from hermes_mcp_lint.hermes.versions import VersionSet, format_versions, group_versions
 from hermes_mcp_lint.rules.extent import Extent
 from hermes_mcp_lint.rules.patches import SuggestedFix
-from hermes_mcp_lint.rules.rule import Problem, Rule
+from hermes_mcp_lint.rules.rule import ExplanationPredicate, Problem, Rule
 
 
 class UnmaskedFinding(NamedTuple):
@@ -38,6 +38,7 @@ class UnmaskedFinding(NamedTuple):
     """The index in `Settings.list_sources()` of the settings that govern this finding."""
     subjects: frozenset[str] = frozenset()
     extents: tuple[tuple[VersionSet, Extent], ...] = ()
+    is_explained_by: ExplanationPredicate | None = None
     duplicates: tuple[UnmaskedFinding, ...] = ()
     """The findings of other servers or policies that have the same range and message, and are not shown."""
 
@@ -89,6 +90,7 @@ def _build_finding(deployment: Deployment, variants: list[Variant]) -> UnmaskedF
         suggested_fixes=problem.fixes,
         subjects=frozenset(subject for _, item in variants for subject in item.problem.subjects),
         extents=tuple((version_set, item.problem.extent) for version_set, item in variants if item.problem.extent),
+        is_explained_by=problem.is_explained_by,
     )
 
 

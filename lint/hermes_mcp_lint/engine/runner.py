@@ -9,6 +9,7 @@ from functools import partial
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.message import build_message
 from hermes_mcp_lint.deployment import Deployment
+from hermes_mcp_lint.engine.citations import cite_evidence
 from hermes_mcp_lint.engine.merging import RuleProblem, UnmaskedFinding, Variant, merge_versions
 from hermes_mcp_lint.engine.overlap import drop_same_range, drop_superseded
 from hermes_mcp_lint.engine.overrides import is_patch_overridden
@@ -41,7 +42,7 @@ def run_rules(deployment: Deployment) -> list[UnmaskedFinding]:
     for document in deployment.list_documents():
         if deployment.has_inline_ignores and "hermes-mcp-lint:" in document.text:
             findings = apply_ignore_comments(deployment, document, findings, selected_rules)
-    return apply_settings(deployment, findings, applicable_rules)
+    return cite_evidence(apply_settings(deployment, findings, applicable_rules), deployment.settings)
 
 
 def _collect_variants(deployment: Deployment, rules: list[Rule]) -> list[Variant]:

@@ -69,10 +69,6 @@ class Machine:
         return self.exists(path) and os.access(path, os.R_OK)
 
     @cache_probe
-    def is_writable(self, path: str) -> bool:
-        return self.exists(path) and os.access(path, os.W_OK)
-
-    @cache_probe
     def read_bytes(self, path: str, limit: int) -> bytes:
         """Raises `CannotCheck` unless `path` is a readable regular file of at most `limit` bytes."""
         self.tree.watch_path(path)
@@ -104,6 +100,25 @@ class Machine:
             with open(path, "rb") as file:
                 return os.fsdecode(file.readline(_MAX_LINE_BYTES))
         except OSError:
+            return None
+
+    def read_tail(self, path: str, limit: int) -> bytes | None:
+        """Return the last `limit` bytes of a file of any size, or None if it is unreadable. It is not cached."""
+        if not self.is_file(path):
+            return None
+        try:
+            with open(path, "rb") as file:
+                file.seek(max(file.seek(0, os.SEEK_END) - limit, 0))
+                return file.read(limit)
+        except OSError:
+            return None
+
+    @cache_probe
+    def get_modified_time(self, path: str) -> datetime | None:
+        self.tree.watch_path(path)
+        try:
+            return datetime.fromtimestamp(os.stat(path).st_mtime, UTC)
+        except OSError, ValueError, OverflowError:
             return None
 
     @cache_probe

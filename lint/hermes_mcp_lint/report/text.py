@@ -64,6 +64,8 @@ def format_summary(results: list[FileResult]) -> str:
     servers = format_count(sum(len(result.servers) for result in checked), "server")
     targets = "; ".join(list_targets(checked))
     lines = [f"{_format_severity_counts(findings)} in {files} with {servers}. Target: Hermes {targets}."]
+    if log_status := _format_log_status(checked):
+        lines.append(log_status)
     if fixed_rules := [rule for result in results for rule in result.fixed_rules]:
         verb = "Would fix" if any(result.diff for result in results) else "Fixed"
         rule_names = ", ".join(sorted(set(fixed_rules)))
@@ -77,6 +79,13 @@ def format_summary(results: list[FileResult]) -> str:
     if failed := [result for result in results if result.errors]:
         lines.append(f"{format_count(len(failed), 'file')} could not be checked in full.")
     return "\n".join(lines) + "\n"
+
+
+def _format_log_status(results: list[FileResult]) -> str:
+    statuses = [result.has_read_logs for result in results if result.has_read_logs is not None]
+    if not any(statuses):
+        return "Hermes's logs were not read: logs/agent.log is missing or has an unknown format." if statuses else ""
+    return "Hermes's logs were read" + ("." if all(statuses) else f" for {sum(statuses)} of {len(statuses)} files.")
 
 
 def _format_severity_counts(findings: list[Finding]) -> str:

@@ -1,5 +1,6 @@
 """The rule registry. Each subpackage lists its rules in `RULES`; their order has no effect on the findings."""
 
+import os
 from functools import cache
 from operator import attrgetter
 
@@ -34,7 +35,7 @@ def list_applicable_rules(deployment: Deployment | None) -> list[Rule]:
         from hermes_mcp_lint.rules import access
 
         rules += access.RULES
-    if deployment is None or deployment.snapshot or deployment.connection_results:
+    if deployment is None or deployment.snapshot or deployment.connection_results or deployment.has_evidence:
         from hermes_mcp_lint.rules import connection
 
         rules += connection.RULES
@@ -42,6 +43,10 @@ def list_applicable_rules(deployment: Deployment | None) -> list[Rule]:
         from hermes_mcp_lint.rules import environment
 
         rules += environment.RULES
+    if deployment is None or deployment.connection_results or _has_logs(deployment):
+        from hermes_mcp_lint.rules import evidence
+
+        rules += evidence.RULES
     if deployment is None or deployment.settings.has_policy:
         from hermes_mcp_lint.rules import policy
 
@@ -53,3 +58,8 @@ def list_applicable_rules(deployment: Deployment | None) -> list[Rule]:
     if deployment:
         rules = [rule for rule in rules if rule.requires is None or rule.requires.is_met_by(deployment)]
     return sorted(rules, key=attrgetter("name"))
+
+
+def _has_logs(deployment: Deployment) -> bool:
+    host = deployment.host
+    return deployment.has_evidence and host.is_directory(os.path.join(str(host.directory), "logs"))

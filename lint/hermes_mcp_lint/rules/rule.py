@@ -26,6 +26,10 @@ class Illustration(Enum):
     """A Markdown code block, which may show only a part of an entry."""
 
 
+type ExplanationPredicate = Callable[[str, Severity, frozenset[str]], bool]
+"""Receives the rule name, the severity and the subjects of a finding."""
+
+
 @dataclass(frozen=True, slots=True)
 class Problem:
     """A defect at one key path on one Hermes version. The engine merges the versions' problems into findings.
@@ -39,6 +43,8 @@ class Problem:
     - `expected_in`: in such a config the defect is normal, so the engine reports it as info.
     - `affects_all_servers`: the problem is also reported when `--server` selects another server.
     - `extent`: what `--new-only` compares instead of the location and `subjects`.
+    - `is_explained_by`: for an observed failure, whether another finding of the server states the cause. That
+      finding then cites this problem and replaces it.
     """
 
     path: KeyPath
@@ -55,6 +61,7 @@ class Problem:
     expected_in: Illustration | None = None
     affects_all_servers: bool = False
     extent: Extent | None = None
+    is_explained_by: ExplanationPredicate | None = None
 
     @property
     def message(self) -> Message:
@@ -83,6 +90,8 @@ class Requirement(StrEnum):
     TOOL_LIST = "a tool list"
     CONNECTION = "a connection"
     HISTORY = "git history"
+    LOGS = "Hermes's logs"
+    START_TIME = "Hermes's logs or a connection"
 
     def is_met_by(self, deployment: Deployment) -> bool:
         match self:
@@ -96,6 +105,10 @@ class Requirement(StrEnum):
                 return bool(deployment.connection_results)
             case Requirement.HISTORY:
                 return deployment.previous is not None
+            case Requirement.LOGS:
+                return deployment.has_evidence
+            case Requirement.START_TIME:
+                return deployment.has_evidence or bool(deployment.connection_results)
 
 
 class Rule(NamedTuple):
