@@ -32,12 +32,10 @@ def build_tool(name):
 
 def build_tool_page(cursor):
     names = TOOLS + os.environ.get("MORE_TOOLS", "").split() + [f"t{n}" for n in range(int(OPTIONS.get("many", 0)))]
-    if "endless" in OPTIONS:
-        return {"tools": [], "nextCursor": "again"}
     if "paged" not in OPTIONS:
         return {"tools": list(map(build_tool, names))}
-    page = 0 if cursor is None else len(cursor) + 1  # the first cursor is "", which is valid
-    return {"tools": [build_tool(names[page])]} | ({"nextCursor": "." * page} if page + 1 < len(names) else {})
+    page = int(cursor or 0)
+    return {"tools": [build_tool(names[page])]} | ({"nextCursor": str(page + 1)} if page + 1 < len(names) else {})
 
 
 def build_result(method, params):

@@ -124,8 +124,8 @@ def test_credentials_do_not_follow_a_redirect_to_another_origin():
     [
         ("/mcp", 600, None),
         ("/mcp", -1, "expired"),
-        ("/mcp", None, "no stored token"),
-        ("/other", 600, "hermes mcp login"),
+        ("/mcp", None, None),
+        ("/other", 600, None),
     ],
 )
 def test_stored_token_requires_validity_and_matching_url(configured_path, expires_in, expected_error, home):
@@ -139,10 +139,16 @@ def test_stored_token_requires_validity_and_matching_url(configured_path, expire
     with run_http_server() as server:
         write_file(build_config(f"url: {server.url}{configured_path}\nauth: oauth"), home / ".hermes/config.yaml")
         assert_connections({"files": (f"url: {server.url}/mcp\nauth: oauth", expected_error)})
-    assert {request["Authorization"] for request in server.requests} == (
-        set() if expected_error else {f"Bearer {generate_token()}"}
-    )
+    authorization = f"Bearer {generate_token()}" if expires_in and configured_path == "/mcp" else None
+    assert {request["Authorization"] for request in server.requests} == (set() if expected_error else {authorization})
     assert login.read_text() == content
+
+
+def test_login_is_advised_after_a_challenge(home):
+    with run_http_server() as server:
+        body = f"url: {server.url}/401\nauth: oauth"
+        write_file(build_config(body), home / ".hermes/config.yaml")
+        assert_connections({"files": (body, "no stored token; log in with `hermes mcp login")})
 
 
 def test_strict_verification_failure_names_python_version():

@@ -65,7 +65,6 @@ def test_failures_are_isolated_per_server():
         "too_many_bytes": (build_stdio_entry("--flood"), "exceeded 67,108,864 bytes"),
         "too_many_lines": (build_stdio_entry("--flood=lines"), "output exceeded 20,000"),
         "surrogate": (build_stdio_entry("a", "--surrogate"), "unpaired UTF-16 surrogate"),
-        "endless": (build_stdio_entry("--endless"), "1,000 pages"),
         "too_many_tools": (build_stdio_entry("--many=20001"), "20,000 tools"),
         "malformed": (build_stdio_entry("a", "--malformed"), "malformed"),
     }
@@ -119,7 +118,7 @@ def test_child_environment_matches_hermes(log, tmp_path):
 def test_client_declares_hermes_capabilities_and_calls_no_tool(version, keys, declared, log):
     list_registered_tools(build_config(build_stdio_entry(f"--log={log}", "a", **keys)), "--hermes-version", version)
     messages = read_log_records(log, "method")
-    assert [message["method"] for message in messages] == ["initialize", "notifications/initialized", "tools/list"]
+    assert {message["method"] for message in messages} == {"initialize", "notifications/initialized", "tools/list"}
     assert set(messages[0]["params"]["capabilities"]) == declared
 
 

@@ -5,12 +5,14 @@ import re
 import ssl
 from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing, asynccontextmanager
+from http import HTTPStatus
 from typing import Any
 
 import anyio
 import httpx2
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
+from mcp.types.version import LATEST_HANDSHAKE_VERSION
 
 from hermes_mcp_lint.client.errors import MAX_OUTPUT_BYTES, ListToolsError, OutputLimitError
 from hermes_mcp_lint.client.proxies import select_proxy
@@ -21,13 +23,22 @@ from hermes_mcp_lint.host.environment import Host, read_config
 from hermes_mcp_lint.host.home import get_profile_name
 from hermes_mcp_lint.host.logins import is_login_expired, read_login
 
+_MAX_ERROR_BODY_BYTES = 16_384
+_ERROR_BODY_TIMEOUT_SECONDS = 2
+
 
 class HttpTransport:
-    def __init__(self, server: Server, host: Host, *, use_sse: bool) -> None:
+    def __init__(self, server: Server, host: Host, *, use_sse: bool, url: str | None = None) -> None:
+        """`url` is the target of a redirect, and replaces the configured URL."""
         self.server = server
+        self.url: str = url or server.effective_config["url"]
         self.response: httpx2.Response | None = None
         """The first error response, or else the latest response. The SDK's exceptions omit the HTTP status."""
+        self.error_body = b""
+        """The start of the body of `response`, if that is an error."""
         self.access_token: str | None = None
+        self.login_error: ListToolsError | None = None
+        """Why the requests of an entry with `auth: oauth` have no token."""
         self.proxy_source: str | None = None
         """The name of the variable that selected a proxy for `url`, if any."""
         self._host = host
@@ -37,8 +48,8 @@ class HttpTransport:
 
     @asynccontextmanager
     async def open_streams(self) -> AsyncIterator[tuple[Any, Any]]:
-        """Yield the read and write streams for `mcp.Client`."""
-        url = self.server.effective_config["url"]
+        """Yield the read and write streams for `mcp.ClientSession`."""
+        url = self.url
         client = self._create_client()
         with self._cancel_scope:
             if self._use_sse:
@@ -54,9 +65,25 @@ class HttpTransport:
                     yield streams
         self._check_output_limit()
 
+    def may_send_credentials(self) -> bool:
+        """Return whether the entry has a header, a login, a certificate, or a URL with userinfo or a query."""
+        config = self.server.effective_config
+        has_credential_key = any(config.get(key) for key in ("headers", "identity_header", "client_cert"))
+        return has_credential_key or self.server.uses_oauth or "@" in config["url"] or "?" in config["url"]
+
+    def get_redirect_target(self) -> str | None:
+        """Return the URL of another origin to which `response` redirects without changing the request method."""
+        response = self.response
+        if response is None or response.next_request is None:
+            return None
+        keeps_method = response.status_code in (HTTPStatus.TEMPORARY_REDIRECT, HTTPStatus.PERMANENT_REDIRECT)
+        source, target = response.request.url, response.next_request.url
+        is_same_origin = (source.scheme, source.netloc) == (target.scheme, target.netloc)
+        return str(target) if (keeps_method or response.request.method == "GET") and not is_same_origin else None
+
     def _create_client(self) -> httpx2.AsyncClient:
         headers = self._build_headers()
-        tls_context = create_tls_context(self.server, self._host)
+        tls_context = create_tls_context(self.server, self._host, self.url)
         return httpx2.AsyncClient(
             headers=headers,
             verify=tls_context,
@@ -75,15 +102,20 @@ class HttpTransport:
             value = get_profile_name(self._host.home or "")
         if isinstance(name, str) and isinstance(value, str):
             headers.setdefault(name, value)
+        headers.setdefault("mcp-protocol-version", LATEST_HANDSHAKE_VERSION)
         if self.server.uses_oauth:
-            self.access_token = read_access_token(self.server, self._host)
-            headers["Authorization"] = f"Bearer {self.access_token}"
+            try:
+                self.access_token = read_access_token(self.server, self._host)
+                headers["Authorization"] = f"Bearer {self.access_token}"
+            except _MissingLoginError as error:
+                self.login_error = error
+                headers.pop("Authorization", None)
         return headers
 
     def _create_proxy_mounts(self, tls_context: ssl.SSLContext) -> dict[str, httpx2.AsyncBaseTransport]:
         # A `.env` outside the Hermes home must not route that home's OAuth token through a proxy.
         host = load_login_host(self._host) if self.server.uses_oauth else self._host
-        url = httpx2.URL(self.server.effective_config["url"])
+        url = httpx2.URL(self.url)
         mounts: dict[str, httpx2.AsyncBaseTransport] = {}
         for scheme in dict.fromkeys([url.scheme, "https"]):
             proxy = select_proxy(url.copy_with(scheme=scheme), host.variables, self.server.version)
@@ -111,6 +143,12 @@ class HttpTransport:
             self.response = response
         response.stream = _DecodedStream(response, self._count_bytes)
         response.headers.pop("content-encoding", None)
+        if response is self.response and response.is_error:
+            with anyio.move_on_after(_ERROR_BODY_TIMEOUT_SECONDS):
+                body = await response.aread()
+                # Truncate at a space: a partial secret would not be masked.
+                is_complete = len(body) <= _MAX_ERROR_BODY_BYTES
+                self.error_body = body if is_complete else body[:_MAX_ERROR_BODY_BYTES].rpartition(b" ")[0]
 
     def _count_bytes(self, byte_count: int) -> None:
         self._received_bytes += byte_count
@@ -144,15 +182,19 @@ class _DecodedStream(httpx2.AsyncByteStream):
 _LOGIN_HELP = "log in with `hermes mcp login <server>`, then retry"
 
 
+class _MissingLoginError(ListToolsError):
+    """Hermes stores no token for the server, so a request without one shows whether a login can start."""
+
+
 def read_access_token(server: Server, host: Host) -> str:
     """Return the stored token, provided that the Hermes home configures the same name and URL as `server`."""
     if _read_configured_url(server, host) != server.effective_config["url"]:
         cause = "an OAuth login is required, and the local Hermes config has no server with this name and URL"
-        raise ListToolsError(cause, f"add the server to that config, {_LOGIN_HELP}")
+        raise _MissingLoginError(cause, f"add the server to that config, {_LOGIN_HELP}")
     login = read_login(_get_login_directory(host), server.name, host)
     access_token = login.get("access_token")
     if not isinstance(access_token, str) or not re.fullmatch("[!-~]+", access_token):
-        raise ListToolsError("an OAuth login is required, and Hermes has no stored token", _LOGIN_HELP)
+        raise _MissingLoginError("an OAuth login is required, and Hermes has no stored token", _LOGIN_HELP)
     if is_login_expired(login, host):
         raise ListToolsError("Hermes's stored OAuth token has expired", _LOGIN_HELP)
     return access_token
@@ -174,14 +216,14 @@ def _read_configured_url(server: Server, host: Host) -> object:
     return Server(server.name, entry, server.version, load_login_host(host).get_variable).expanded.get("url")
 
 
-def create_tls_context(server: Server, host: Host) -> ssl.SSLContext:
+def create_tls_context(server: Server, host: Host, url_text: str) -> ssl.SSLContext:
     """Return the context for `server`; `host` supplies SSL_CERT_FILE and SSL_CERT_DIR."""
     paths = {}
     for file in list_tls_files(server):
         if defect := find_file_defect(file, host):
             raise ListToolsError(t"the {file.role:public} `{file.raw}` {defect:public}", "correct the path")
         paths[file.role] = file.location
-    url = httpx2.URL(server.effective_config["url"])
+    url = httpx2.URL(url_text)
     if url.scheme == "http" and url.port is not None:
         # The SDK follows a redirect to https only between the default ports, so no CA needs to be loaded.
         return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)

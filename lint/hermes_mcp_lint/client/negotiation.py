@@ -7,22 +7,32 @@ import mcp
 from mcp import types
 from mcp.shared.exceptions import ConnectionClosedError
 
+from hermes_mcp_lint.client import compatibility
 from hermes_mcp_lint.client.error_mapping import check_preconditions, describe_failure, flatten_errors
 from hermes_mcp_lint.client.http import HttpTransport
-from hermes_mcp_lint.client.session import Session
+from hermes_mcp_lint.client.session import Negotiation, Session, may_reject_meta
 from hermes_mcp_lint.client.stdio import StdioTransport
-from hermes_mcp_lint.core.message import Message, Value, build_message
+from hermes_mcp_lint.core.message import Message, Text, build_message
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.server import Server
+from hermes_mcp_lint.hermes.versions import format_versions
 from hermes_mcp_lint.host.environment import Host
+from hermes_mcp_lint.host.programs import find_own_launcher, find_program, uses_own_launcher
 from hermes_mcp_lint.secrets.server_output import Redactor
+from hermes_mcp_lint.tool_lists.incompatibility import CONNECTION_FAILS
 from hermes_mcp_lint.tool_lists.tool_list import ConnectionFailure, ConnectionResult, HandshakeRejection, ToolList
 
 _DEFAULT_TIMEOUT_SECONDS = 60
 _MAX_TIMEOUT_SECONDS = 86_400
 _ALTERNATE_TRANSPORT_TIMEOUT_SECONDS = 5
-_STATELESS_PROTOCOL_VALUES = ("stateless", "modern", "2026-07-28")
-_HANDSHAKE_PROTOCOL_VALUES = ("legacy", "handshake")
+_MAX_REDIRECTS = 5
+_NEGOTIATIONS: dict[str, Negotiation] = {
+    "stateless": "stateless",
+    "modern": "stateless",
+    "2026-07-28": "stateless",
+    "legacy": "legacy",
+    "handshake": "legacy",
+}
 # Hermes retries with `server/discover` only if the error from `initialize` has one of these codes or substrings.
 _HERMES_RETRY_CODES = (types.UNSUPPORTED_PROTOCOL_VERSION, types.METHOD_NOT_FOUND)
 _HERMES_RETRY_SUBSTRINGS = ("unsupported protocol version", "method not found", "unknown method", "-32022", "-32601")
@@ -30,7 +40,7 @@ _HERMES_RETRY_SUBSTRINGS = ("unsupported protocol version", "method not found", 
 
 async def list_server_tools(server: Server, host: Host, redactor: Redactor) -> ConnectionResult:
     """Return the tool list of `server`, or the masked cause of the failure, within its `connect_timeout`."""
-    if failure := check_preconditions(server):
+    if failure := check_preconditions(server) or _check_own_launcher(server, host):
         return failure
     timeout_seconds = min(
         server.effective_config.get("connect_timeout") or _DEFAULT_TIMEOUT_SECONDS, _MAX_TIMEOUT_SECONDS
@@ -42,11 +52,59 @@ async def list_server_tools(server: Server, host: Host, redactor: Redactor) -> C
         if configured.suggests_wrong_transport():
             with anyio.move_on_after(_ALTERNATE_TRANSPORT_TIMEOUT_SECONDS):
                 await alternate.list_tools()
-    if tool_list := configured.session.tool_list:
+    if alternate.session.tool_list:
+        session = alternate.session
+        result = _resolve_session(session, timeout_seconds)
+        result = _resolve_transport_mismatch(server, result) if isinstance(result, ToolList) else result
+    else:
+        session = configured.session
+        result = _resolve_session(session, timeout_seconds)
+    return result if isinstance(result, ToolList) else _mask_failure(result, session)
+
+
+def _check_own_launcher(server: Server, host: Host) -> ConnectionFailure | None:
+    if server.is_http or not uses_own_launcher(server) or find_own_launcher(server, host) or find_program(server, host):
+        return None
+    return ConnectionFailure(
+        build_message(t"Hermes has not yet installed its own `{server.raw['command']}`, and PATH has no other copy"),
+        "start Hermes once, or add the launcher to PATH, then retry",
+        is_inconclusive=True,
+    )
+
+
+def _resolve_session(session: Session, timeout_seconds: float) -> ConnectionResult:
+    """Return the outcome of `session` on the newest target version. The result is not masked."""
+    transport = session.transport
+    for incompatibility in session.incompatibilities:
+        is_fatal = incompatibility.consequence == CONNECTION_FAILS
+        if is_fatal and transport.server.version.resolve_set(incompatibility.version_set):
+            return compatibility.convert_to_failure(incompatibility)
+    if tool_list := session.tool_list:
+        tool_list.incompatibilities = [
+            item._replace(cause=_mask_message(item.cause, session)) for item in session.incompatibilities
+        ]
+        tool_list.lacks_oauth_challenge = isinstance(transport, HttpTransport) and transport.login_error is not None
         return tool_list
-    if tool_list := alternate.session.tool_list:
-        return _resolve_transport_mismatch(server, tool_list)
-    return _mask_failure(describe_failure(configured.session, timeout_seconds), configured.session)
+    if isinstance(transport, HttpTransport) and (failure := _describe_missing_credentials(transport)):
+        return failure
+    return describe_failure(session, timeout_seconds, redact=lambda text: _mask_text(session, text))
+
+
+def _describe_missing_credentials(transport: HttpTransport) -> ConnectionFailure | None:
+    """Return the failure for a server that needs a token, or a redirect that credentials must not follow."""
+    if transport.login_error and transport.response and transport.response.status_code == HTTPStatus.UNAUTHORIZED:
+        return ConnectionFailure(transport.login_error.cause, transport.login_error.help_text)
+    if transport.get_redirect_target() is None:
+        return None
+    redirect = compatibility.CROSS_ORIGIN_REDIRECT
+    if transport.server.version.resolve_set(redirect.version_set):
+        return compatibility.convert_to_failure(redirect)
+    cause = build_message(
+        redirect.cause,
+        ", which the linter does not follow with credentials; this Hermes version follows it, "
+        f"and it fails on {format_versions(redirect.version_set)}",
+    )
+    return ConnectionFailure(cause, redirect.help, is_inconclusive=True)
 
 
 def _resolve_transport_mismatch(server: Server, tool_list: ToolList) -> ConnectionResult:
@@ -60,16 +118,20 @@ def _resolve_transport_mismatch(server: Server, tool_list: ToolList) -> Connecti
 
 
 def _mask_failure(failure: ConnectionFailure, session: Session) -> ConnectionFailure:
-    parts = build_message(failure.cause).parts
-    masked_parts = (part if isinstance(part, str) else _mask_value(session, part) for part in parts)
-    return failure._replace(cause=Message(tuple(masked_parts)))
+    return failure._replace(cause=_mask_message(failure.cause, session))
 
 
-def _mask_value(session: Session, value: Value) -> Value:
-    text = value.text
+def _mask_message(text: Text, session: Session) -> Message:
+    parts = build_message(text).parts
+    return Message(
+        tuple(part if isinstance(part, str) else part._replace(text=_mask_text(session, part.text)) for part in parts)
+    )
+
+
+def _mask_text(session: Session, text: str) -> str:
     if isinstance(session.transport, HttpTransport) and session.transport.access_token:
         text = text.replace(session.transport.access_token, "***")
-    return value._replace(text=session.redactor.mask_error(text))
+    return session.redactor.mask_error(text)
 
 
 class _ProtocolNegotiator:
@@ -80,21 +142,45 @@ class _ProtocolNegotiator:
         self._host = host
         self._redactor = redactor
         self._use_sse = use_sse
+        self._redirect_target: str | None = None
         self.session = self._create_session()
 
     async def list_tools(self) -> None:
         """Send `initialize` first: a `server/discover` probe stalls some servers for 10 s and crashes others."""
-        protocol = str(self._server.effective_config.get("protocol")).strip().lower()
-        if protocol in _STATELESS_PROTOCOL_VALUES:
-            await self.session.list_tools("auto")
-            return
-        await self.session.list_tools("legacy")
-        rejection = _classify_handshake_error(self.session)
-        if rejection is None or protocol in _HANDSHAKE_PROTOCOL_VALUES:
-            return
+        negotiation = _NEGOTIATIONS.get(str(self._server.effective_config.get("protocol")).strip().lower(), "auto")
+        await self.session.list_tools(negotiation)
+        await self._follow_redirects(negotiation)
+        if negotiation == "auto" and (rejection := _classify_handshake_error(self.session)):
+            await self._retry_stateless(rejection)
+        if self.session.sends_empty_meta and not self.session.is_stateless and _may_have_rejected_meta(self.session):
+            await self._retry_without_meta(negotiation)
+
+    async def _follow_redirects(self, negotiation: Negotiation) -> None:
+        """Follow redirects to other origins if the target version does, unless a request could have credentials."""
+        for _ in range(_MAX_REDIRECTS):
+            transport = self.session.transport
+            if not isinstance(transport, HttpTransport) or transport.may_send_credentials():
+                return
+            target = transport.get_redirect_target()
+            if target is None or self._server.version.resolve_change(changes.SAME_ORIGIN_REDIRECTS):
+                return
+            self._redirect_target = target
+            self.session = self._create_session()
+            await self.session.list_tools(negotiation)
+
+    async def _retry_without_meta(self, negotiation: Negotiation) -> None:
+        retry = self._create_session()
+        retry.sends_empty_meta = False
+        await retry.list_tools(negotiation)
+        # The session repeats `tools/list` with `_meta`, so a transient error is not attributed to it.
+        is_confirmed = compatibility.EMPTY_META in retry.incompatibilities or not self.session.is_established
+        if retry.tool_list and is_confirmed:
+            self.session.incompatibilities.append(compatibility.EMPTY_META)
+
+    async def _retry_stateless(self, rejection: HandshakeRejection) -> None:
         retry = self._create_session()
         try:
-            await retry.list_tools("auto")
+            await retry.list_tools("stateless")
         finally:
             if retry.is_established:
                 self.session = retry
@@ -113,9 +199,21 @@ class _ProtocolNegotiator:
         )
 
     def _create_session(self) -> Session:
-        if self._server.is_http:
-            return Session(HttpTransport(self._server, self._host, use_sse=self._use_sse), self._redactor)
-        return Session(StdioTransport(self._server, self._host), self._redactor)
+        if not self._server.is_http:
+            return Session(StdioTransport(self._server, self._host), self._redactor)
+        transport = HttpTransport(self._server, self._host, use_sse=self._use_sse, url=self._redirect_target)
+        session = Session(transport, self._redactor)
+        if self._redirect_target:
+            session.incompatibilities.append(compatibility.CROSS_ORIGIN_REDIRECT)
+        return session
+
+
+def _may_have_rejected_meta(session: Session) -> bool:
+    if session.tool_list or session.error is None:
+        return False
+    if isinstance(session.transport, HttpTransport) and (response := session.transport.response) and response.is_error:
+        return response.status_code in (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_CONTENT)
+    return any(isinstance(error, mcp.MCPError) and may_reject_meta(error) for error in flatten_errors(session.error))
 
 
 def _classify_handshake_error(session: Session) -> HandshakeRejection | None:

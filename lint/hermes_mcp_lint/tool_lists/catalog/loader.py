@@ -19,6 +19,7 @@ _FACT_TYPES = {
     "deprecation": models.Deprecation,
     "directory_arguments": models.DirectoryArguments,
     "dotenv_source": models.Source,
+    "no_challenge_source": models.Source,
     "optional_credentials": models.CredentialVariables,
     "required_argument": models.RequiredArgument,
     "source": models.Source,

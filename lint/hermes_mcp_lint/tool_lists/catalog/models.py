@@ -116,6 +116,8 @@ class Authentication(NamedTuple):
     """True if the provider is known not to accept a client metadata document in place of that client."""
     anonymous_access: AnonymousAccess | None = None
     required_headers: Sequence[str] = ()
+    no_challenge_source: Source | None = None
+    """Set if `initialize` and `tools/list` succeed without a token, so that no status 401 starts a login."""
     client_name_source: Source | None = None
     """Set if dynamic client registration accepts only client names that the provider has approved."""
 
