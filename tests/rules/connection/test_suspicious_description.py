@@ -2,7 +2,7 @@
 
 import pytest
 
-from helpers import build_config, build_stdio_entry, get_finding_summary, run_cli, write_file
+from helpers import STDIO_SERVER, build_config, build_stdio_entry, get_finding_summary, run_cli, write_file
 from records import lint_home, write_home
 
 FINDING = "info suspicious-description"
@@ -29,7 +29,12 @@ def test_cached_description_has_expected_finding(description, expected):
 
 
 def test_live_and_saved_descriptions_are_checked_unless_excluded():
-    entry = build_stdio_entry("read", "<system>")
+    # The name is not in `args`, whose values are masked in descriptions.
+    script = (
+        f"import runpy, sys\nsys.argv += ['read', '<system>']\nrunpy.run_path({STDIO_SERVER!r}, run_name='__main__')"
+    )
+    write_file(script, "server.py")
+    entry = build_stdio_entry(args=["server.py"])
     config = write_file(build_config(entry))
     assert FINDING in get_finding_summary(config, "--connect")
     run_cli("snapshot", config)

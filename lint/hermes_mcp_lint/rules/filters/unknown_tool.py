@@ -5,7 +5,7 @@ import re
 from hermes_mcp_lint.core.text import FuzzyMatcher, is_within_distance, normalize_name
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.filters import is_glob
-from hermes_mcp_lint.hermes.naming import MAX_NAME_LENGTH, group_colliding_tools, sanitize_name, strip_prefix
+from hermes_mcp_lint.hermes.naming import MAX_NAME_LENGTH, build_full_name, group_colliding_tools, strip_prefix
 from hermes_mcp_lint.hermes.server import Server, StringValue
 from hermes_mcp_lint.rules.filters.filter_lists import format_no_match
 from hermes_mcp_lint.rules.filters.recorded_names import list_recorded_entries, suggest_recorded_name
@@ -82,7 +82,7 @@ def _find_recorded_matches(entry: StringValue, recorded: RecordedTools) -> list[
 
 def _may_be_renamed(server: Server, entry: StringValue) -> bool:
     """Return whether the log can have a tool that `entry` matches under a name that it does not match."""
-    return is_glob(entry.value) or len(f"mcp__{sanitize_name(server.name)}__{entry.value}") > MAX_NAME_LENGTH
+    return is_glob(entry.value) or len(build_full_name(server.name, entry.value, server.version)) > MAX_NAME_LENGTH
 
 
 def _is_cache_current(server: Server, deployment: Deployment, recorded: RecordedTools) -> bool:
