@@ -189,9 +189,9 @@ RULE = Rule(
     name="unknown-tool",
     summary="A filter entry or a `tool_costs` key matches none of the server's tools",
     reason="After a typo, or a rename on the server, an `exclude` entry blocks nothing, an `include` entry allows "
-    "nothing, and a cost is not counted. Without a tool list, a filter entry is at most a warning: if it nearly matches "
-    "a tool in the catalog, if it is in `include` and Hermes's cache or log lacks it, or if it is in `exclude` and "
-    "they have a tool that nearly matches.",
+    "nothing, and a cost is not counted. Without a tool list, a filter entry is at most a warning: if it "
+    "nearly matches a tool in the catalog, if it is in `include` and Hermes's cache or log lacks it, or if it is in "
+    "`exclude` and they have a tool that nearly matches.",
     bad="command: files-mcp\ntools:\n  exclude: [delete_files]",
     good="command: files-mcp\ntools:\n  exclude: [delete_file]",
     check_server=check_server,
