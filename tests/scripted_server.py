@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 from contextlib import contextmanager
-from http.server import ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from http_server import Handler
@@ -57,11 +57,15 @@ def build_result(behavior, method, params):
     return result
 
 
-class ScriptedHandler(Handler):
+class ScriptedHandler(BaseHTTPRequestHandler):
+    send_reply = Handler.send_reply
+    log_message = Handler.log_message
+
     def do_GET(self):
         self.send_reply(405)
 
-    do_HEAD = do_GET
+    def do_HEAD(self):
+        self.send_reply(405)
 
     def do_POST(self):
         message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))

@@ -19,7 +19,7 @@ class RequestStream(ObjectSendStream[SessionMessage]):
 
     async def send(self, item: SessionMessage) -> None:
         if self.adds_empty_meta and isinstance(item.message, types.JSONRPCRequest):
-            params = {"_meta": {}} | (item.message.params or {})
+            params: dict[str, Any] = {"_meta": {}, **(item.message.params or {})}
             item = replace(item, message=item.message.model_copy(update={"params": params}))
         await self._stream.send(item)
 

@@ -17,6 +17,7 @@ from hermes_mcp_lint.client.stdio import StdioTransport
 from hermes_mcp_lint.core.version import __version__
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.naming import UTILITIES
+from hermes_mcp_lint.hermes.server import parse_bool_like
 from hermes_mcp_lint.secrets.server_output import Redactor
 from hermes_mcp_lint.tool_lists.identity import compute_digest, compute_identity
 from hermes_mcp_lint.tool_lists.incompatibility import Incompatibility
@@ -67,11 +68,15 @@ class Session:
     def _create_client(self, dispatcher: Dispatcher) -> mcp.ClientSession:
         """Declare the same capabilities as Hermes, because a server's tool list can depend on them."""
         server = self.transport.server
+        declares_tools = not server.version.resolve_change(changes.SAMPLING_TOOLS_OPTIONAL) or parse_bool_like(
+            server.get_section("sampling").get("expose_client_tools"), server.version
+        )
+        sampling_tools = types.SamplingToolsCapability() if declares_tools else None
         return mcp.ClientSession(
             dispatcher=dispatcher,
             client_info=types.Implementation(name="hermes-mcp-lint", version=__version__),
             sampling_callback=_decline_request if server.declares_capability("sampling") else None,
-            sampling_capabilities=types.SamplingCapability(tools=types.SamplingToolsCapability()),
+            sampling_capabilities=types.SamplingCapability(tools=sampling_tools),
             elicitation_callback=_decline_request if server.declares_capability("elicitation") else None,
             message_handler=self._record_parse_error,
         )

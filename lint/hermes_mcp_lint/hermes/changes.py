@@ -73,3 +73,4 @@ TOOLS_NEED_CAPABILITY = BehaviorChange("0.16.0", "0.19.0", "ran", "Only a server
 CHILD_GETS_SECRETS = BehaviorChange("0.19.0", "0.20.0", "read", "A stdio server receives the variables of `secrets`")
 UNKNOWN_PROTOCOL_ACCEPTED = BehaviorChange("0.19.0", "0.22.2", "ran", "`initialize` may return any protocol version")
 SAME_ORIGIN_REDIRECTS = BehaviorChange("0.19.0", "0.22.2", "ran", "A redirect to another origin fails the server")
+SAMPLING_TOOLS_OPTIONAL = BehaviorChange("0.21.5", "0.22.2", "ran", "`sampling.tools` needs `expose_client_tools`")

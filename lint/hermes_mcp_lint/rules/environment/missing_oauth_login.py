@@ -53,7 +53,8 @@ RULE = Rule(
     "missing-oauth-login",
     "An OAuth server has no stored login",
     "Hermes can complete an OAuth login only in a terminal. Tokens are stored for each profile and server name, so a "
-    "new profile or a renamed server needs a new login. If a server lists its tools without a token, the login never starts.",
+    "new profile or a renamed server needs a new login. "
+    "If a server lists its tools without a token, the login never starts.",
     bad="url: https://files.example.com/mcp\nauth: oauth",
     good="url: https://files.example.com/mcp\nheaders:\n  Authorization: Bearer ${FILES_TOKEN}",
     check_server=check_server,
