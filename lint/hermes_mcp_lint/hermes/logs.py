@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
 MAX_RECORDS = 1500
 """Only this many of the newest MCP records or launch headers are parsed in each log."""
 _MAX_LINE_BYTES = 64 * 1024
-_MAX_REASON_LENGTH = 4000
+_MAX_CONTINUATION_BYTES = 4000
 _MAX_OUTPUT_BYTES = 32 * 1024
 _MAX_ATTEMPTS = 4
 _TIME = r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d"
@@ -19,7 +20,8 @@ _RECORD = (
     r"|MCP server '(.+?)'(?=[ :]))(.*)"
 )
 _REGISTERED = r" \((?:stdio|HTTP|SSE)\): registered \d+ tool\(s\): ?(.*)"
-_RECOVERED = r":? (?:revived|reconnected|tools changed dynamically|dynamically refreshed|stdio session recycled)"
+_RECOVERED = r": (?:revived|attempting revival|tools changed dynamically|dynamically refreshed|stdio session recycled)"
+"""On 0.19.0, "attempting revival" is followed by a failure record, or by nothing if the server starts."""
 _ATTEMPT = (
     r" (?:initial connection failed \(attempt (\d+)/|failed initial (?:connection|OAuth authentication|authentication))"
     r"(?:\(state: [^)]*\)|[^:])*: (.*)"
@@ -72,20 +74,28 @@ def parse_histories(content: bytes) -> dict[str, ServerHistory]:
     """Return the history of each server in `content`, which consists of whole lines."""
     histories: dict[str, ServerHistory] = {}
     record_pattern = re.compile(_RECORD)
-    for line, _ in _find_lines(content, b" tools.mcp"):
+    for line, offset in _find_lines(content, b" tools.mcp"):
         match = record_pattern.match(line)
         time = match and _parse_time(match[1])
         if match and time:
             history = histories.setdefault(match[2] or match[3], ServerHistory(time))
-            _apply_record(history, time, match[4], is_report=bool(match[2]))
+            text = match[4] + _read_continuation(content, offset) if match[2] else match[4]
+            _apply_record(history, time, text, is_report=bool(match[2]))
     return histories
+
+
+def _read_continuation(content: bytes, offset: int) -> str:
+    """Return the further lines of a reason. Hermes's quote of stderr is omitted, since it mixes all servers."""
+    text = content[offset - 1 : offset + _MAX_CONTINUATION_BYTES]
+    end = re.search(rb"\n(?:\d{4}-|  child stderr tail|[^\n]*\Z)", text)
+    return text[: end.start() if end else 0].decode(errors="replace")
 
 
 def _apply_record(history: ServerHistory, time: datetime, text: str, *, is_report: bool) -> None:
     pending = history.failure if history.failure and not history.failure.is_reported else None
     reasons, attempt_times = (pending.reasons[:1], pending.attempt_times) if pending else ((), ())
     if is_report:
-        reasons = (text[:_MAX_REASON_LENGTH], *reasons)
+        reasons = (text, *reasons)
         has_unlogged_retries = bool(pending and pending.has_unlogged_retries)
         history.failure = Failure(time, reasons, attempt_times, has_unlogged_retries, is_reported=True)
     elif match := re.match(_REGISTERED, text):
@@ -95,8 +105,7 @@ def _apply_record(history: ServerHistory, time: datetime, text: str, *, is_repor
         is_retry = pending and not pending.has_unlogged_retries and match[1] != "1"
         attempt_times = (*attempt_times, time)[-_MAX_ATTEMPTS:] if is_retry else (time,)
         has_unlogged_retries = not is_retry and text.startswith(" failed initial connection after")
-        reasons = (match[2][:_MAX_REASON_LENGTH],)
-        history.failure = Failure(time, reasons, attempt_times, has_unlogged_retries, is_reported=False)
+        history.failure = Failure(time, (match[2],), attempt_times, has_unlogged_retries, is_reported=False)
     elif re.match(_RECOVERED, text):
         history.failure = None
 
@@ -155,6 +164,12 @@ def _find_lines(content: bytes, marker: bytes) -> Iterator[tuple[str, int]]:
 def _parse_time(text: str) -> datetime | None:
     """Hermes writes local time without a zone."""
     try:
-        return datetime.fromisoformat(text).astimezone() if "2000" < text < "3000" else None
+        return datetime.fromisoformat(text + _get_utc_offset(text[:13])) if "2000" < text < "3000" else None
     except ValueError:
         return None
+
+
+@lru_cache(maxsize=1)
+def _get_utc_offset(hour: str) -> str:
+    """Consecutive lines mostly share `hour`, and the lookup costs more than parsing a line."""
+    return datetime.fromisoformat(hour).astimezone().strftime("%z")

@@ -35,6 +35,7 @@ def test_finding_has_time_cause_and_remedy(newline):
     [
         format_failure(1) + format_success(2),
         format_failure(1) + format_record(2, "MCP server 'db': revived — session healthy again after parking"),
+        format_failure(1) + format_record(2, "MCP server 'db': attempting revival after initial connection failures"),
         format_failure(1).rstrip("\n"),
         format_failure(1, "other"),
         format_failure(1).replace("tools.mcp_tool", "gateway.run"),
@@ -60,6 +61,12 @@ def test_failure_is_info_if_a_success_could_be_hidden():
     assert [finding.severity for finding in list_findings(path)] == ["info"]
     write_file(format_failure(1), write_home(CONFIG, "", STDERR).parent / "logs/errors.log")
     assert [finding.severity for finding in list_findings(path)] == ["info"]
+
+
+def test_reason_continues_until_the_quoted_stderr():
+    reason = f"startup failed:\nError: database is locked\n  child stderr tail (full log):\n    {MISSING_MODULE}"
+    [finding] = list_findings(write_home(CONFIG, format_failure(1, reason=reason)))
+    assert "database is locked" in finding.message and "psycopg2" not in finding.message
 
 
 def test_secrets_of_every_server_are_removed():

@@ -20,10 +20,10 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
         seconds, source = _read_start_seconds(server, deployment), "last logged"
     timeout = _get_timeout(server, deployment)
     if round(seconds, 1) > timeout:
-        duration, limit = f"{seconds:.1f}", f"{timeout:g}"
+        duration, limit = f"{seconds:.1f} s", f"{timeout:g} s"
         yield Problem(
             (),
-            cause=t"the {source:public} start took {duration:public} s, and `mcp_discovery_timeout` is {limit:public} s",
+            cause=t"the {source:public} start took {duration:public}, and `mcp_discovery_timeout` is {limit:public}",
             consequence="the first turn of a session may lack this server's tools",
             help=t"set the top-level `mcp_discovery_timeout` to {math.ceil(seconds * 1.5)} (Hermes 0.19.0 or later)",
             severity="info",
