@@ -105,6 +105,23 @@ def test_names_in_the_entry_attribute_errors():
     ]
 
 
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_indented_error_stays_with_its_first_line(order):
+    outputs = {
+        "a": "Error: cannot load Main\n\tjava.lang.UnsupportedClassVersionError: Main\n",
+        "b": "Unknown mode: x\n",
+    }
+    agent_log = "".join(format_final_attempt(1 + index, name) for index, name in enumerate(order))
+    messages = get_messages(dict.fromkeys("ab", "command: sh"), agent_log, "".join(map(outputs.get, order)))
+    assert "UnsupportedClassVersionError" in messages["a"] and "Unknown mode" not in messages["a"]
+    assert "Unknown mode" in messages["b"] and "Main" not in messages["b"]
+
+
+def test_two_servers_can_have_the_same_error():
+    messages = get_messages(dict.fromkeys("ab", "command: sh"), "", "no cache found\n" + MISSING_MODULE * 2)
+    assert all("psycopg2" in text and "cache" not in text for text in messages.values())
+
+
 def test_ambiguous_errors_are_listed_as_candidates():
     messages = get_messages(dict.fromkeys("abc", "command: sh"), "", "Error: database is locked\n" + MISSING_MODULE)
     assert all("psycopg2" in text and "; or " in text and "locked" in text for text in messages.values())

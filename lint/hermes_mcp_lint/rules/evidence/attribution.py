@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from hermes_mcp_lint.diagnosis.diagnose import diagnose_output, find_errors
+from hermes_mcp_lint.diagnosis.diagnose import Diagnosis, diagnose_output, find_errors
 from hermes_mcp_lint.diagnosis.statements import Rank
 from hermes_mcp_lint.hermes.launchers import NPM_LAUNCHERS, PYPI_LAUNCHERS, SCRIPT_SUFFIXES, Launcher
 from hermes_mcp_lint.hermes.logs import Failure, StderrLog
@@ -42,10 +42,14 @@ class _Error(NamedTuple):
 
 @dataclass
 class _Suspect:
-    """A failed server. `outputs` has one item for each attempt, and `errors` are the candidates in the last."""
+    """A failed server. `outputs` has one item for each attempt, and `errors` are the candidates in the last.
+
+    `all_errors` are the initial candidates, including the lines that only may be errors.
+    """
 
     outputs: list[str]
     end_time: datetime
+    all_errors: dict[str, _Error]
     errors: dict[str, _Error]
 
 
@@ -60,9 +64,9 @@ def attribute_errors(servers: list[Server], failures: dict[str, Failure], log: S
             # A server that did not exit, as in a timeout, need not have printed an error.
             requires_name = not (is_certain or _has_exited(failures[name]))
             errors = _filter_errors(_find_repeated_errors(outputs), server, patterns, requires_name=requires_name)
-            suspects[name] = _Suspect(outputs, failures[name].end_time, errors)
-    _eliminate_claimed_errors(list(suspects.values()))
-    _pair_by_order(list(suspects.values()))
+            definite_errors = {key: error for key, error in errors.items() if error.rank >= Rank.ERROR}
+            suspects[name] = _Suspect(outputs, failures[name].end_time, errors, definite_errors or errors)
+    _assign_errors(list(suspects.values()))
     claim_counts = Counter(key for suspect in suspects.values() for key in suspect.errors)
     return {
         name: Attribution(
@@ -97,10 +101,22 @@ def _find_repeated_errors(outputs: list[str]) -> dict[str, _Error]:
     lines = outputs[-1].splitlines()
     errors = {
         _normalize_line(item.line): _Error(item.line, item.rank, _get_context(lines, item.line_index))
-        for item in find_errors(outputs[-1], str)
+        for item in _merge_continuations(find_errors(outputs[-1], str), lines)
     }
     earlier_keys = [{_normalize_line(item.line) for item in find_errors(output, str)} for output in outputs[:-1]]
     return {key: error for key, error in errors.items() if all(key in keys for keys in earlier_keys)} or errors
+
+
+def _merge_continuations(errors: list[Diagnosis], lines: list[str]) -> list[Diagnosis]:
+    """Keep the most specific of an error and the errors indented below it, since one process wrote them all."""
+    groups: list[list[Diagnosis]] = []
+    for error in errors:
+        start = groups[-1][-1].line_index + 1 if groups else 0
+        if groups and all(line.startswith((" ", "\t")) for line in lines[start : error.line_index + 1]):
+            groups[-1].append(error)
+        else:
+            groups.append([error])
+    return [max(group, key=lambda error: (error.kind != "unknown", error.rank)) for group in groups]
 
 
 def _get_context(lines: list[str], index: int) -> str:
@@ -162,8 +178,7 @@ def _filter_errors(
             own_errors[key] = error
         elif not (owners or requires_name or (runtime_pattern and re.search(runtime_pattern, error.context))):
             anonymous_errors[key] = error
-    candidates = own_errors or anonymous_errors
-    return {key: error for key, error in candidates.items() if error.rank >= Rank.ERROR} or candidates
+    return own_errors or anonymous_errors
 
 
 def _get_foreign_runtime_pattern(server: Server) -> str | None:
@@ -171,6 +186,20 @@ def _get_foreign_runtime_pattern(server: Server) -> str | None:
     if launcher in (*NPM_LAUNCHERS, Launcher.NODE):
         return _PYTHON_OUTPUT
     return _NODE_OUTPUT if launcher in (*PYPI_LAUNCHERS, Launcher.UV_RUN, Launcher.PYTHON) else None
+
+
+def _assign_errors(suspects: list[_Suspect]) -> None:
+    """Use the definite errors first. Servers that outnumber them then also get the lines that only may be errors."""
+    _eliminate_claimed_errors(suspects)
+    _pair_by_order(suspects)
+    claim_counts = Counter(key for suspect in suspects for key in suspect.errors)
+    assigned_keys = {key for key, count in claim_counts.items() if count == 1}
+    for suspect in suspects:
+        output = _normalize_line(suspect.outputs[-1])
+        if all(claim_counts[key] > max(output.count(key), 1) for key in suspect.errors):
+            suspect.errors = {key: error for key, error in suspect.all_errors.items() if key not in assigned_keys}
+    _eliminate_claimed_errors(suspects)
+    _pair_by_order(suspects)
 
 
 def _eliminate_claimed_errors(suspects: list[_Suspect]) -> None:
