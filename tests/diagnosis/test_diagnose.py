@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from hermes_mcp_lint.diagnosis.diagnose import diagnose_output, find_errors, load_signatures, quote_line
+from hermes_mcp_lint.secrets.scan import find_secret_ranges
 
 RECORDINGS = tomllib.loads(Path(__file__).with_name("recorded_output.toml").read_text(encoding="utf-8"))
 HEALTHY_LINES = [
@@ -22,6 +23,9 @@ HEALTHY_LINES = [
 ]
 # Written by hand, in the formats of the programs and libraries.
 EXAMPLES = [
+    ("notes.sh: 3: source: not found", "wrong-shell"),
+    ("psych.rb:456:in `parse': (a.yml): did not find expected key (Psych::SyntaxError)", "invalid-data"),
+    ("Error: LinkageError occurred while loading A\n\tjava.lang.UnsupportedClassVersionError: A", "runtime-version"),
     ("Connection closed", "connection-closed"),
     ("CancelledError", "timeout"),
     ("Session terminated", "http-404"),
@@ -92,6 +96,27 @@ def test_redaction_receives_whole_lines_and_applies_to_the_help(padding):
     output = f"Error: {'x' * padding} No module named '{secret}'"
     diagnosis = diagnose_output(output, lambda text: text.replace(secret, "***"))
     assert "made_up" not in f"{diagnosis.cause} {diagnosis.help}"
+
+
+def test_validation_error_omits_its_input_and_other_errors():
+    output = RECORDINGS["python-pydantic"]["output"].replace("{}", "'made-up...value'") + "npm error code E404"
+    validation_error, npm_error = find_errors(output, keep_text)
+    assert str(validation_error.cause).endswith("api_key; Field required")
+    assert npm_error.kind == "package-not-found"
+
+
+@pytest.mark.parametrize(
+    ("text", "has_secret"),
+    [
+        ("token expired", False),
+        ("API_KEY is required", False),
+        ("API_KEY environment variable not set", False),
+        ("token expired-4f9a1c", True),
+        ("API_KEY island", True),
+    ],
+)
+def test_error_word_is_not_masked_as_a_credential(text, has_secret):
+    assert bool(list(find_secret_ranges(text))) == has_secret
 
 
 def test_signatures_have_distinct_kinds_and_default_subjects():

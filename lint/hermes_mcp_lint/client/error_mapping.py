@@ -1,5 +1,6 @@
 """Maps exceptions and transport state to the cause and help text of a connection failure."""
 
+import os
 import re
 import socket
 import ssl
@@ -133,8 +134,11 @@ def _add_process_output(failure: ConnectionFailure, transport: StdioTransport, r
             build_message(failure.cause, t": text on stdout corrupts the server's response: {prefix[1]:output}"),
             "make the server and its launcher write that text to stderr",
         )
+    # A version manager's `python3` is a shell script, so its shebang does not name the interpreter.
+    command = str(transport.server.effective_config["command"])
+    program = command if os.path.basename(command).startswith("python") else transport.program
     for stream_name, output in (("stderr", stderr), ("stdout", stdout)):
-        diagnosis = diagnose_output(output, redact, program=transport.program)
+        diagnosis = diagnose_output(output, redact, program=program)
         # A process that still runs has survived its errors, unless it retries or waits.
         if diagnosis and (transport.exit_status is not None or diagnosis.kind != "unknown"):
             return ConnectionFailure(

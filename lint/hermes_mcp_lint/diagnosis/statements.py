@@ -26,6 +26,8 @@ _NOISE = (
 )
 # The options in a usage text, and the frames in a traceback of the `rich` library.
 _INDENTED_NOISE = r" +\[?--?\w| *│ +(?:(?:❱ +)?\d+ |\S+:\d+ in |│)"
+# Pydantic abbreviates its input, and an abbreviated secret cannot be masked.
+_IRRELEVANT_SUFFIX = r"(?: \[type=\w+, input_value=|; Cancelled via cancel scope|(?i:<!doctype html|<html\b)).*"
 _PYTHON_CHAIN = r"The above exception was the direct cause|During handling of the above exception"
 _CAUSE = r"(?:[Cc]aused by|\[?cause\]?):|[├╰]─▶"
 _NPM_ERROR = r"npm (?:error|ERR!) "
@@ -91,7 +93,7 @@ def parse_statements(output: str) -> list[Statement]:
             last_error.add_line(line.lstrip("├╰─▶ "))
             last_error.rank = max(last_error.rank, rank)
             is_chained = False
-        elif last_error and last_error is statements[-1] and _is_continuation(last_error, line):
+        elif last_error and last_error is statements[-1] and _is_continuation(last_error, line, rank):
             last_error.add_line(re.sub(f"^{_NPM_ERROR}", "", line))
         else:
             statements.append(Statement([line], line_index, rank))
@@ -99,15 +101,15 @@ def parse_statements(output: str) -> list[Statement]:
     return statements
 
 
-def _is_continuation(statement: Statement, line: str) -> bool:
+def _is_continuation(statement: Statement, line: str, rank: Rank) -> bool:
     first_line = statement.lines[0]
-    if len(statement.lines) >= _MAX_STATEMENT_LINES:
-        return bool(re.match(_NPM_ERROR, first_line) and re.match(_NPM_ERROR, line))
     if re.match(_NPM_ERROR, first_line):
         return bool(re.match(_NPM_ERROR, line))
+    if len(statement.lines) >= _MAX_STATEMENT_LINES:
+        return False
     if re.search(r"validation errors? for|ZodError: \[$", first_line):
-        return not re.match(_EXCEPTION, line[:MAX_MATCH_LENGTH])
-    return statement.lines[-1].endswith((":", "{", "["))
+        return rank < Rank.ERROR
+    return statement.lines[-1].endswith((":", "{", "[")) or "LinkageError occurred" in statement.lines[-1]
 
 
 def _iterate_lines(output: str) -> Iterator[tuple[int, str, Rank]]:
@@ -126,6 +128,7 @@ def _iterate_lines(output: str) -> Iterator[tuple[int, str, Rank]]:
             is_thrown_value = line.startswith("throw ")
         elif not re.match(_NOISE, prefix) and not re.match(_INDENTED_NOISE, raw_line[:MAX_MATCH_LENGTH]):
             line = flatten_json_error(re.sub(_TIMESTAMP, "", line.strip("│ ")))
+            line = re.sub(_IRRELEVANT_SUFFIX, "", line)
             rank = Rank.FATAL if is_thrown_value else _rank_line(line[:MAX_MATCH_LENGTH])
             is_thrown_value = False
             frame_indent = None if rank else frame_indent
@@ -135,7 +138,7 @@ def _iterate_lines(output: str) -> Iterator[tuple[int, str, Rank]]:
 def _rank_line(line: str) -> Rank:
     is_exception = re.match(_EXCEPTION, line)
     level = None if is_exception else re.search(_LEVEL, line[:_LEVEL_SEARCH_LENGTH])
-    if level and level[level.lastindex or 0].lower() not in _ERROR_LEVELS:
+    if line.startswith("- ") or level and level[level.lastindex or 0].lower() not in _ERROR_LEVELS:
         return Rank.NONE
     if not (is_exception or level or re.search(_ERROR_WORDS, line.lower())):
         return Rank.NONE

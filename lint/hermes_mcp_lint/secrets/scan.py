@@ -19,13 +19,18 @@ _QUOTED = r""" "(?:[^"\\\n]|\\.)*"? | '(?:[^'\n]|'')*'? """
 _NAME_AND_SEPARATOR = r"""(?<![\w.-])(?<!\$\{)-{0,2}([A-Za-z_][\w.-]{0,80})\\?["'”]?[ \t\xa0]*([:=：])[ \t\xa0]*"""
 _INLINE_VALUE = rf"""(?x) \\"(?:[^"\\\n]|\\[^"])* | {_QUOTED} | (?:\$\{{[^}}\n]{{0,100}}\}}|[^,}}\]`"'\n])*"""
 _WORD_VALUE = rf"""(?x) {_QUOTED} | (?:\$\{{[^}}\n]{{0,100}}\}}|[^\s&;`"'])*"""
-_PAIR_WITHOUT_SEPARATOR = r"""(?m)^[ \t]*([A-Z][A-Z_]{1,80}|Authorization)[ \t]+(?![:=])(\S.*)"""
+# The words that follow a credential's name in an error message, as in "token expired".
+_ERROR_WORD = (
+    r"(?:is|was|has|must|not|env|environment|expired|revoked|invalid|missing|required|rejected|provided|refresh"
+    r"|exchange|validation|verification)(?![.,;:)\"']*[^\s.,;:)\"'}])"
+)
+_PAIR_WITHOUT_SEPARATOR = rf"""(?m)^[ \t]*([A-Z][A-Z_]{{1,80}}|Authorization)[ \t]+(?![:=]|{_ERROR_WORD})(\S.*)"""
 _FLAG = rf"""(?x)(?<![\w-])(--?[a-z][\w-]{{1,60}}) (?:\\?["'])?
     (?:[ \t]*(?:\#.{{0,500}}+)?\r?\n\s*-[ \t]+ | \s*,\s* | [ \t]+)
     (?=(\\"[^"\n]*| {_QUOTED} | [^\s,\]`"'-][^\s,`"']*))"""
 _PASSPHRASE = r"""(?x)client_cert["']?\s*:\s*
     (?: ["']?\[ [^,\]]{0,500} , [^,\]]{0,500} , \s* | (?:-[ \t].{0,500}+\n\s*){2} -[ \t]+ ) (.+)"""
-_AUTHORIZATION_VALUE = rf"""\b{SCHEME}(?!token|header|auth)([\w.~+/=-]{{6,}})"""
+_AUTHORIZATION_VALUE = rf"""\b{SCHEME}(?!token|header|auth|{_ERROR_WORD})([\w.~+/=-]{{6,}})"""
 _VALUE_PATTERNS = (
     _AUTHORIZATION_VALUE,
     _PASSPHRASE,
