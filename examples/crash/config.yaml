@@ -1,0 +1,4 @@
+mcp_servers:
+  git:
+    command: uvx
+    args: [mcp-server-git@2026.10.19, --repository, /srv]
