@@ -31,6 +31,7 @@ _IRRELEVANT_SUFFIX = r"(?: \[type=\w+, input_value=|; Cancelled via cancel scope
 _PYTHON_CHAIN = r"The above exception was the direct cause|During handling of the above exception"
 _CAUSE = r"(?:[Cc]aused by|\[?cause\]?):|[├╰]─▶"
 _NPM_ERROR = r"npm (?:error|ERR!) "
+_VALIDATION_DETAIL = r"""\S+$|["']|\w+: |Field required|Input should|Value error|Extra inputs|String should"""
 _EXCEPTION = (
     r"(?:Uncaught |Unhandled exception\. )?(?:[\w$]+(?:\.|::))*\w*(?:Error|Exception)(?: \[\w+\])?(?::|$)"
     r"|(?:[a-z_]\w*\.)+[A-Z]\w+: |Exception in thread |panic: |thread '.*panicked at |\S+:\d+:in .*\([A-Z][\w:]+\)$"
@@ -108,7 +109,7 @@ def _is_continuation(statement: Statement, line: str, rank: Rank) -> bool:
     if len(statement.lines) >= _MAX_STATEMENT_LINES:
         return False
     if re.search(r"validation errors? for|ZodError: \[$", first_line):
-        return rank < Rank.ERROR
+        return rank < Rank.ERROR and bool(re.match(_VALIDATION_DETAIL, line))
     return statement.lines[-1].endswith((":", "{", "[")) or "LinkageError occurred" in statement.lines[-1]
 
 
