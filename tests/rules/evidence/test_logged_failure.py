@@ -117,6 +117,14 @@ def test_indented_error_stays_with_its_first_line(order):
     assert "Unknown mode" in messages["b"] and "Main" not in messages["b"]
 
 
+def test_surplus_lines_do_not_prevent_pairing():
+    agent_log = "".join(format_final_attempt(1 + index, name) for index, name in enumerate("abc"))
+    output = MISSING_MODULE + "no cache found\nUnknown mode: x\nError: database is locked\n"
+    messages = get_messages(dict.fromkeys("abc", "command: sh"), agent_log, output)
+    assert "psycopg2" in messages["a"] and "locked" in messages["c"]
+    assert not any("; or " in messages[name] for name in "ac")
+
+
 def test_two_servers_can_have_the_same_error():
     messages = get_messages(dict.fromkeys("ab", "command: sh"), "", "no cache found\n" + MISSING_MODULE * 2)
     assert all("psycopg2" in text and "cache" not in text for text in messages.values())

@@ -20,6 +20,8 @@ VAGUE_KINDS = ("connection-closed", "unknown")
 _COMPARED_ATTEMPTS = 3
 _OUTPUT_DELAY = timedelta(milliseconds=50)
 """Hermes can timestamp a server's last line after it has logged the failure."""
+_SELF_NAMING_PROGRAMS = {"deno", "docker", "dotnet", "java", "php", "podman", "ruby"}
+"""Programs whose errors contain their name, and which other servers rarely run."""
 _PYTHON_OUTPUT = r'(?m)^Traceback \(most|^  File "'
 _NODE_OUTPUT = r"(?m)node:internal|^npm (?:error|ERR!)"
 
@@ -152,6 +154,7 @@ def _list_terms(server: Server) -> set[str]:
     terms = {f"/{name}/", f"[{name}]", f"{name}-mcp", f"{name}_mcp", f"mcp-{name}", f"mcp_{name}"}
     terms.update(str(variable) for variable in server.get_pairs("env") if "_" in str(variable))
     command = str(server.expanded.get("command", ""))
+    terms.update({os.path.basename(command)} & _SELF_NAMING_PROGRAMS)
     for word in (command, *server.arguments):
         if word.endswith(SCRIPT_SUFFIXES) or "mcp" in os.path.basename(word):
             terms.add(word)
@@ -212,15 +215,48 @@ def _eliminate_claimed_errors(suspects: list[_Suspect]) -> None:
 
 
 def _pair_by_order(suspects: list[_Suspect]) -> None:
-    """Servers that share as many errors as they are printed them in the order of their final attempts."""
+    """Servers that share candidates printed their errors in the order of their final attempts."""
     remaining = sorted((suspect for suspect in suspects if len(suspect.errors) > 1), key=lambda item: item.end_time)
-    for first in remaining:
-        group = [suspect for suspect in remaining if suspect.errors.keys() & first.errors.keys()]
-        keys = list(max(group, key=lambda suspect: len(suspect.errors)).errors) if group else []
-        pairs = list(zip(group, keys, strict=False))
-        if len(group) == len(keys) and all(key in suspect.errors for suspect, key in pairs):
-            for suspect, key in pairs:
-                suspect.errors = {key: suspect.errors[key]}
+    while remaining:
+        group_keys = set(remaining[0].errors)
+        for _ in remaining:
+            group_keys.update(*(suspect.errors for suspect in remaining if not group_keys.isdisjoint(suspect.errors)))
+        group = [suspect for suspect in remaining if not group_keys.isdisjoint(suspect.errors)]
+        remaining = [suspect for suspect in remaining if group_keys.isdisjoint(suspect.errors)]
+        if len(group) > 1:
+            _keep_best_pairings(group)
+
+
+def _keep_best_pairings(group: list[_Suspect]) -> None:
+    """Keep the candidates that are in an order-preserving assignment to all of `group` with the highest total rank."""
+    ordered_keys = list(_find_repeated_errors([max((suspect.outputs[-1] for suspect in group), key=len)]))
+    keys = list(dict.fromkeys([*ordered_keys, *(key for suspect in group for key in suspect.errors)]))
+    prefix_scores = _score_pairings(group, keys)
+    suffix_scores = _score_pairings(group[::-1], keys[::-1])[::-1]
+    best_score = max(prefix_scores[-1].values(), default=None)
+    if best_score is None:
+        return
+    for suspect, prefix, suffix in zip(group, prefix_scores, suffix_scores, strict=True):
+        suspect.errors = {
+            key: error
+            for key, error in suspect.errors.items()
+            if key in prefix and key in suffix and prefix[key] + suffix[key] - error.rank == best_score
+        }
+
+
+def _score_pairings(group: list[_Suspect], keys: list[str]) -> list[dict[str, int]]:
+    """For each suspect and key, return the highest total rank if the earlier suspects get earlier keys."""
+    rows: list[dict[str, int]] = []
+    for suspect in group:
+        row = {}
+        earlier_score = None if rows else 0
+        for key in keys:
+            if earlier_score is not None and key in suspect.errors:
+                row[key] = earlier_score + suspect.errors[key].rank
+            if rows and key in rows[-1]:
+                earlier_score = max(earlier_score or 0, rows[-1][key])
+        rows.append(row)
+    return rows
 
 
 def _select_lines(suspect: _Suspect, *, is_contested: bool) -> list[str]:
