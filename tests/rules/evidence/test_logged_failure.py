@@ -69,9 +69,11 @@ def test_reason_continues_until_the_quoted_stderr():
     assert "database is locked" in finding.message and "psycopg2" not in finding.message
 
 
-def test_secrets_of_every_server_are_removed():
-    secrets = [generate_token(seed, length=10) for seed in range(2)]
-    config = build_servers_config(db="command: sh", other=f"command: sh\nenv:\n  SEED: {secrets[0]}")
+def test_secrets_of_every_server_are_removed(monkeypatch):
+    secrets = [*(generate_token(seed, length=10) for seed in range(2)), "sesame", "Open/Sezme", "tulip"]
+    monkeypatch.setenv("WORD", secrets[4])
+    other = f"command: sh\nargs: [-p, {secrets[2]}, {secrets[3]}, '${{WORD}}']\nenv:\n  SEED: {secrets[0]}"
+    config = build_servers_config(db="command: sh", other=other)
     stderr = format_header(0) + f"Error: rejected {' and '.join(secrets)}\n"
     [finding] = list_findings(write_home(config, format_failure(1), stderr, f"UNUSED={secrets[1]}\n"))
     assert "rejected" in finding.message

@@ -14,7 +14,7 @@ from hermes_mcp_lint.host.logs import Logs, read_logs
 from hermes_mcp_lint.rules.evidence.attribution import VAGUE_KINDS, Attribution, attribute_errors
 from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 from hermes_mcp_lint.secrets.masker import SecretMasker
-from hermes_mcp_lint.secrets.server_output import Redactor
+from hermes_mcp_lint.secrets.shared_output import SharedRedactor
 from hermes_mcp_lint.tool_lists.tool_list import ToolList
 
 _MAX_CANDIDATES = 3
@@ -57,6 +57,8 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
     history = logs.get_history(name)
     if not (history and history.failure and server.is_mapping and server.enabled):
         return
+    if name not in _map_servers(deployment):  # Hermes does not load a misplaced entry.
+        return
     failure = history.failure
     explanation = _explain_failure(server, deployment, logs, failure)
     caveat = _find_caveat(server, deployment, logs, failure)
@@ -87,7 +89,7 @@ def _find_caveat(server: Server, deployment: Deployment, logs: Logs, failure: Fa
 def _explain_failure(server: Server, deployment: Deployment, logs: Logs, failure: Failure) -> _Explanation:
     # A secret that `.env` no longer has cannot be redacted.
     may_quote = logs.dotenv_time is None or logs.dotenv_time <= failure.time
-    redact = Redactor(server, _build_masker(deployment), _list_stored_values(deployment)).mask_error
+    redact = _build_redactor(deployment).mask_error
     diagnoses = [diagnose_output(reason, redact) for reason in failure.reasons]
     diagnosis = min(filter(None, diagnoses), key=_get_vagueness, default=None)
     reason = _explain_reason(diagnosis, failure, redact, may_quote=may_quote)
@@ -157,32 +159,28 @@ def _is_explained_by(explanation: _Explanation, rule: str, severity: Severity, s
     return not subjects.isdisjoint(re.findall(r"'([^']+)'", cause))
 
 
-def _list_servers(deployment: Deployment) -> list[Server]:
-    return [server for server in deployment.list_servers(deployment.target.track_newest()) if server.is_mapping]
+@lru_cache(maxsize=1)
+def _map_servers(deployment: Deployment) -> dict[str, Server]:
+    servers = deployment.list_servers(deployment.target.track_newest())
+    return {str(server.name): server for server in servers if server.is_mapping}
 
 
 @lru_cache(maxsize=1)
 def _attribute_errors(deployment: Deployment) -> dict[str, Attribution]:
     logs = read_logs(deployment.host, str(deployment.host.directory))
-    servers = _list_servers(deployment)
+    servers = list(_map_servers(deployment).values())
     histories = {str(server.name): logs.get_history(str(server.name)) for server in servers}
     failures = {name: history.failure for name, history in histories.items() if history and history.failure}
     return attribute_errors(servers, failures, logs.stderr)
 
 
 @lru_cache(maxsize=1)
-def _build_masker(deployment: Deployment) -> SecretMasker:
-    return SecretMasker(deployment.document.source, deployment.list_documents(), [deployment.host.get_variable])
-
-
-@lru_cache(maxsize=1)
-def _list_stored_values(deployment: Deployment) -> set[tuple[str, str]]:
+def _build_redactor(deployment: Deployment) -> SharedRedactor:
     """Include the values of every server, since a line can be attributed to the wrong one."""
-    values: set[tuple[str, str]] = set()
-    for server in _list_servers(deployment):
-        values.update(iterate_stored_values(deployment.host, server.name))
-        values.update((str(path[-1]), value) for path, _, value in server.strings if path[0] in ("env", "headers"))
-    return values
+    masker = SecretMasker(deployment.document.source, deployment.list_documents(), [deployment.host.get_variable])
+    servers = list(_map_servers(deployment).values())
+    stored_values = {value for server in servers for value in iterate_stored_values(deployment.host, server.name)}
+    return SharedRedactor(servers, masker, stored_values)
 
 
 RULE = Rule(
