@@ -54,7 +54,7 @@ def inject_faults():
         child_command = [sys.executable, "-c", "import time; time.sleep(120)"]
         write_log_record(pid=subprocess.Popen(child_command, start_new_session=OPTIONS["child"] == "daemon").pid)
     if "exit" in OPTIONS:
-        print("starting with", os.environ.get("API_TOKEN"), "\x1b[31m\n::error::failed", file=sys.stderr)
+        print("::error::failed\nValueError: starting with", os.environ.get("API_TOKEN"), "\x1b[31m", file=sys.stderr)
         sys.exit(int(OPTIONS["exit"]))
     if "banner" in OPTIONS:
         print("Welcome! {not json}", flush=True)
