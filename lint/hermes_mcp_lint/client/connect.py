@@ -64,7 +64,7 @@ class _ConnectionBatch:
 
     async def _connect_server(self, server: Server, limiter: anyio.CapacityLimiter) -> None:
         async with limiter:
-            redactor = Redactor(server, self._mask, iterate_stored_values(self._host, server.name))
+            redactor = Redactor([server], self._mask, iterate_stored_values(self._host, server.name))
             outcome = await list_server_tools(server, self._host, redactor)
         self.outcomes[str(server.name)] = outcome
         self._report_progress(len(self.outcomes), len(self._servers))
