@@ -28,7 +28,7 @@ def encode_base64(text):
 def build_redactor(entry, variables=(), stored_values=(), documents=()):
     version = parse_target("latest", "test").track_newest()
     server = Server("files", {"command": "files-mcp", **entry}, version, dict(variables).get)
-    return Redactor(server, SecretMasker(Source.decode("config.yaml", b""), list(documents)), stored_values)
+    return Redactor([server], SecretMasker(Source.decode("config.yaml", b""), list(documents)), stored_values)
 
 
 CONTAINERS = [

@@ -21,17 +21,22 @@ _ORDINARY_WORD = r"(?!.*[^aeiouy-]{5})[a-z]{1,14}(?:-[a-z]{1,14})?"
 
 
 class Redactor:
-    """Masks the values of `server` and `stored_values` in every form, in addition to what `masker` hides.
+    """Masks the values of `servers`, any of which may have written the text, and `stored_values` in every form.
 
     It needs no connection. `host.known_secrets.iterate_stored_values` supplies `stored_values`.
     """
 
-    def __init__(self, server: Server, masker: SecretMasker, stored_values: Iterable[NamedValue]) -> None:
+    def __init__(self, servers: Iterable[Server], masker: SecretMasker, stored_values: Iterable[NamedValue]) -> None:
         self._masker = masker
         self._stored_values = set(stored_values)
-        self._variables = set(_find_variables(server))
+        self._variables: set[NamedValue] = set()
         self._entry_values: set[NamedValue] = set()
         self._inline_values: set[str] = set()
+        for server in servers:
+            self._add_values(server)
+
+    def _add_values(self, server: Server) -> None:
+        self._variables.update(_find_variables(server))
         for path, _, value in server.strings:
             if path[0] == "tools":
                 continue
@@ -40,7 +45,7 @@ class Redactor:
             if path[0] in ("env", "headers") and _may_be_secret(value):
                 self._inline_values.add(value)
             if path[0] != "args" or not _is_ordinary_argument(value, previous_item):
-                self._inline_values.update(masker.index.find_hidden_words(value))
+                self._inline_values.update(self._masker.index.find_hidden_words(value))
 
     def mask_tool_text(self, text: str) -> str:
         """Mask a tool name or description, also if masking is disabled, because snapshots store them."""

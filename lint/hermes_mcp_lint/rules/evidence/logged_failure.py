@@ -14,7 +14,7 @@ from hermes_mcp_lint.host.logs import Logs, read_logs
 from hermes_mcp_lint.rules.evidence.attribution import VAGUE_KINDS, Attribution, attribute_errors
 from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 from hermes_mcp_lint.secrets.masker import SecretMasker
-from hermes_mcp_lint.secrets.shared_output import SharedRedactor
+from hermes_mcp_lint.secrets.server_output import Redactor
 from hermes_mcp_lint.tool_lists.tool_list import ToolList
 
 _MAX_CANDIDATES = 3
@@ -175,12 +175,12 @@ def _attribute_errors(deployment: Deployment) -> dict[str, Attribution]:
 
 
 @lru_cache(maxsize=1)
-def _build_redactor(deployment: Deployment) -> SharedRedactor:
+def _build_redactor(deployment: Deployment) -> Redactor:
     """Include the values of every server, since a line can be attributed to the wrong one."""
     masker = SecretMasker(deployment.document.source, deployment.list_documents(), [deployment.host.get_variable])
     servers = list(_map_servers(deployment).values())
     stored_values = {value for server in servers for value in iterate_stored_values(deployment.host, server.name)}
-    return SharedRedactor(servers, masker, stored_values)
+    return Redactor(servers, masker, stored_values)
 
 
 RULE = Rule(
