@@ -61,8 +61,8 @@ def _check_incompatibility(server: Server, deployment: Deployment, incompatibili
         severity: Severity = "error" if consequence == CONNECTION_FAILS else "warning"
         yield Problem((), cause=cause, consequence=consequence, help=help_text, severity=severity, on_key=True)
     elif not version_set & deployment.target.version_set and version_set & parse_target(NEWEST, "").version_set:
-        consequence = f"{consequence} after an upgrade to Hermes {format_versions(version_set)}"
-        yield Problem((), cause=cause, consequence=consequence, help=help_text, severity="info", on_key=True)
+        outcome = t"{consequence:public} after an upgrade to Hermes {format_versions(version_set):public}"
+        yield Problem((), cause=cause, consequence=outcome, help=help_text, severity="info", on_key=True)
 
 
 def _check_compatibility(server: Server, tool_list: ToolList) -> Problems:

@@ -1,6 +1,6 @@
 """Variables whose value in the multiplexed gateway differs from their value in the CLI."""
 
-from hermes_mcp_lint.core.message import Text
+from hermes_mcp_lint.core.message import Text, build_message
 from hermes_mcp_lint.hermes.gateway_variables import is_global_variable
 from hermes_mcp_lint.hermes.server import Server, StringValue
 from hermes_mcp_lint.hermes.variables import REFERENCE, expand_variables
@@ -31,7 +31,7 @@ def check_gateway_value(name: str, text: StringValue, server: Server, host: Host
     return Problem(
         text.path,
         cause=t"`{name:name}` ({describe_source(name, host)}) {description}",
-        consequence=f"in the gateway {outcome}" if is_in_use else f"if a gateway serves this profile, {outcome}",
+        consequence=build_message("in the gateway " if is_in_use else "if a gateway serves this profile, ", outcome),
         help=help_text,
         severity="warning" if is_in_use else "info",
     )

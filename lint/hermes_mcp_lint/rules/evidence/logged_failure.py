@@ -49,6 +49,8 @@ class _Explanation(NamedTuple):
     kind: str
     cause: Text
     help: Text
+    line: str = ""
+    """The logged line that states the error. It is not redacted: never print it."""
 
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
@@ -66,7 +68,7 @@ def check_server(server: Server, deployment: Deployment) -> Problems:
     cause = build_message(t"Hermes failed to start this server at {time:public}: ", explanation.cause)
     yield Problem(
         (),
-        cause=build_message(cause, f" ({caveat})" if caveat else ""),
+        cause=t"{cause} ({caveat:public})" if caveat else cause,
         help=explanation.help,
         severity="info" if caveat else "warning",
         on_key=True,
@@ -131,7 +133,7 @@ def _explain_output(attribution: Attribution, redact: Redact, program: str, *, m
 
 def _describe_diagnosis(diagnosis: Diagnosis, *, may_quote: bool) -> _Explanation:
     if may_quote:
-        return _Explanation(diagnosis.kind, diagnosis.cause, diagnosis.help)
+        return _Explanation(diagnosis.kind, diagnosis.cause, diagnosis.help, diagnosis.line)
     return _Explanation(diagnosis.kind, diagnosis.summary, diagnosis.generic_help)
 
 
@@ -149,14 +151,13 @@ def _is_explained_by(explanation: _Explanation, rule: str, severity: Severity, s
     """Info about a command or a variable is common on working servers, so the log must name its subject."""
     if rule == "connection-failed":
         return True
-    cause = str(build_message(explanation.cause))
-    if rule in _VARIABLE_RULES and subjects.intersection(re.findall(r"\b[A-Z][A-Z\d]*_[A-Z\d_]+", cause)):
+    if rule in _VARIABLE_RULES and subjects.intersection(re.findall(r"\b[A-Z][A-Z\d]*_[A-Z\d_]+", explanation.line)):
         return True
     if explanation.kind not in _EXPLAINED_KINDS.get(rule, ()):
         return False
     if severity != "info" or explanation.kind in _AUTHENTICATION_KINDS:
         return True
-    return not subjects.isdisjoint(re.findall(r"'([^']+)'", cause))
+    return not subjects.isdisjoint(re.findall(r"'([^']+)'", explanation.line))
 
 
 @lru_cache(maxsize=1)
