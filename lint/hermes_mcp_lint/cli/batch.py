@@ -40,6 +40,10 @@ class CommandOptions:
     servers: tuple[str, ...]
     connect: bool
     since: str | None = None
+    since_file: str | None = None
+    upgrade_to: str | None = None
+    accept: str | None = None
+    allow_accepted: bool = False
     no_inline_ignores: bool = False
     no_mask: bool = False
 

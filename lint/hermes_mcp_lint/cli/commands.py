@@ -133,6 +133,7 @@ def _add_deployment_parameters(function: Callable[..., Any]) -> Callable[..., An
 _add_help = _declare_message("-h", "--help", format_message=click.Context.get_help, help_text="Show this message.")
 _add_connect = click.option("--connect", is_flag=True, help="Start the config's servers and list their tools.")
 _add_since = click.option("--since", metavar="REV", help="Compare with this git revision.")
+_add_since_file = click.option("--since-file", type=_PATH, metavar="FILE", help="Compare with this copy of the config.")
 _add_no_mask = click.option("--no-mask", is_flag=True, help="Print secrets and other values as they are.")
 
 
@@ -170,7 +171,14 @@ def root_command() -> None:
 @click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff: also those that may widen access.")
 @click.option("--diff", is_flag=True, help="Show what --fix would change, and change nothing.")
 @_add_since
-@click.option("--new-only", is_flag=True, help="Report only the findings that the revision did not have.")
+@_add_since_file
+@click.option(
+    "--upgrade-to",
+    metavar="X",
+    shell_complete=_complete_version,
+    help="Report what changes on this Hermes version.",
+)
+@click.option("--new-only", is_flag=True, help="Report only the findings that the earlier side did not have.")
 @click.option("--pre-commit", is_flag=True, help="Without --since, compare with pre-commit's range or HEAD.")
 @click.option("--stdin-filename", type=_PATH, metavar="PATH", help="The path of the text on standard input.")
 @click.option("--skip-unrelated", is_flag=True, help="Skip named files that are not Hermes configs.")
@@ -194,13 +202,16 @@ def _check_files(**options: Any) -> ExitStatus:
 @_add_deployment_parameters
 @_add_connect
 @_add_since
+@_add_since_file
 @click.option(
     "--since-version",
     metavar="X",
     shell_complete=_complete_version,
     help="Compare with the same config on this Hermes version.",
 )
-@click.option("--exit-code", is_flag=True, help="With --since or --since-version: exit 1 if access widens.")
+@click.option("--exit-code", is_flag=True, help="With a comparison: exit 1 if access widens.")
+@click.option("--accept", metavar="REASON", help="Record the shown widenings as accepted, beside the config.")
+@click.option("--allow-accepted", is_flag=True, help="With --exit-code: pass the newly accepted widenings.")
 @_add_no_mask
 @_add_help
 def _show_tools(**options: Any) -> ExitStatus:
