@@ -36,9 +36,9 @@ def create_symlink(path, target):
 
 def test_rule_deployment_is_immutable():
     deployment = load_config_file(CONFIG).deployments[0]
-    with pytest.raises(AttributeError, match="immutable"):
+    with pytest.raises(AttributeError, match="cannot assign"):
         deployment.snapshot = {}
-    with pytest.raises(AttributeError, match="immutable"):
+    with pytest.raises(AttributeError, match="cannot assign"):
         del deployment.target
     with pytest.raises(TypeError):
         deployment.snapshot["alpha"] = None
