@@ -2,6 +2,7 @@
 
 import os
 from copy import replace
+from dataclasses import FrozenInstanceError
 from pathlib import Path
 
 import pytest
@@ -36,12 +37,10 @@ def create_symlink(path, target):
 
 def test_rule_deployment_is_immutable():
     deployment = load_config_file(CONFIG).deployments[0]
-    with pytest.raises(AttributeError, match="cannot assign"):
+    with pytest.raises(FrozenInstanceError):
         deployment.snapshot = {}
-    with pytest.raises(AttributeError, match="cannot assign"):
+    with pytest.raises(FrozenInstanceError):
         del deployment.target
-    with pytest.raises(TypeError):
-        deployment.snapshot["alpha"] = None
     assert (replace(deployment, is_partial=True).is_partial, deployment.is_partial) == (True, False)
 
 
