@@ -28,6 +28,7 @@ from hermes_mcp_lint.host.environment import Host
 from hermes_mcp_lint.host.home import get_config_path
 from hermes_mcp_lint.host.logs import read_logs
 from hermes_mcp_lint.host.recorded_tools import is_unchanged_since, read_schema_cache
+from hermes_mcp_lint.settings.acceptance_file import Acceptance
 from hermes_mcp_lint.settings.options import Settings
 from hermes_mcp_lint.tool_lists.identity import compute_identity
 from hermes_mcp_lint.tool_lists.recorded import RecordedTools, parse_cache_record, parse_logged_names
@@ -115,10 +116,12 @@ class Deployment:
     - `selected_servers`: the names given with `--server`; empty selects all.
     - `has_inline_ignores`: False if ignore comments are disabled.
     - `uses_evidence`: False in a hook or gate, whose result must not depend on Hermes's logs and cache.
-    - `previous`: the deployments at the `--since` revision; empty for a new file, None without a comparison.
-    - `earlier_target`: the target at that revision, if the change alters it.
+    - `previous`: the deployments of `--since` or `--since-file`; empty for a new file, None without a comparison.
+    - `earlier_target`: the target at that revision, if the change alters it; without `previous`, the version before
+      `--upgrade-to`.
     - `without_new_overlay`: this config with the overlay of that revision, if the change declares another.
     - `policy_deployments`: this config as loaded by each enclosing settings file whose target or side files differ.
+    - `acceptances`: the records of accepted widenings that were added since the `--since` revision.
     """
 
     inputs: DeploymentInputs
@@ -136,6 +139,7 @@ class Deployment:
     earlier_target: Target | None = None
     without_new_overlay: Deployment | None = None
     policy_deployments: tuple[Deployment, ...] = ()
+    acceptances: tuple[Acceptance, ...] = ()
 
     @property
     def document(self) -> Document:

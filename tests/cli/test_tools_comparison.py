@@ -47,7 +47,12 @@ def test_changes_list_gained_and_lost_tools():
         }
     ]
     assert [(item["tools"], item["platforms"]) for item in report["narrowed"]] == [(["write"], ["cli", "*"])]
-    assert run_cli("tools", *SINCE).stdout.endswith("  + delete\n  - write\n")
+    assert run_cli("tools", *SINCE).stdout.endswith("files exposes fewer tools; loses write\n")
+
+
+def test_by_server_block_shows_what_no_widening_names():
+    commit_and_edit(FILTERED, UNFILTERED)
+    assert run_cli("tools", *SINCE).stdout.endswith("  + (every other tool)\n")
     assert "| `delete` | `write` |" in run_cli("tools", *SINCE, "--format", "markdown").stdout
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from hermes_mcp_lint.access.endpoint_changes import describe_endpoint_changes
 from hermes_mcp_lint.access.model import AccessKind, Cause, ServerAccess
-from hermes_mcp_lint.core.message import Text, format_list
+from hermes_mcp_lint.core.message import Text, format_list, join_texts
 from hermes_mcp_lint.document.scalars import resolve_scalar
 from hermes_mcp_lint.document.serialized_values import parse_serialized_value, split_command_line
 from hermes_mcp_lint.hermes.defects import coerce_mapping
@@ -12,6 +13,7 @@ from hermes_mcp_lint.hermes.server import BOOL_LIKE_WORDS
 from hermes_mcp_lint.hermes.urls import split_url
 from hermes_mcp_lint.hermes.variables import is_unresolved
 
+_MAX_NAMES_SHOWN = 20
 _TRIMMED_KEYS = ("command", "url", "headers")
 """Keys in whose values Hermes strips or rejects surrounding whitespace."""
 
@@ -88,18 +90,19 @@ def _compare_tls(before: ServerAccess, after: ServerAccess) -> Iterator[SettingC
     yield SettingChange(AccessKind.TLS, cause, t"the identity of `{after.name:name}` is not verified", is_certain)
 
 
+def _list_changed_endpoint_keys(before: ServerAccess, after: ServerAccess) -> list[str]:
+    old, new = before.endpoint, after.endpoint
+    return [key for key in {**new, **old} if not _is_same_setting(key, old.get(key), new.get(key))]
+
+
 def _compare_endpoints(before: ServerAccess, after: ServerAccess) -> Iterator[SettingChange]:
     path = after.server.path
-    for key in {**after.endpoint, **before.endpoint}:
-        old = before.endpoint.get(key)
-        new = after.endpoint.get(key)
-        if _is_same_setting(key, old, new):
-            continue
+    if keys := _list_changed_endpoint_keys(before, after):
+        key = keys[0]
         cause = Cause((*path, key), _describe_endpoint_change(key, after), is_explicit=True)
-        effect = "connects to another endpoint or as another client" if after.server.is_http else "runs another command"
-        is_certain = not is_unresolved(str([old, new]))
-        yield SettingChange(AccessKind.ENDPOINT, cause, t"`{after.name:name}` {effect:public}", is_certain)
-        break
+        consequence = t"`{after.name:name}` {describe_endpoint_changes(before, after, keys)}"
+        is_certain = not is_unresolved(str([before.endpoint.get(key), after.endpoint.get(key)]))
+        yield SettingChange(AccessKind.ENDPOINT, cause, consequence, is_certain)
     key = "strict_redirect_headers"
     if after.server.is_http and before.server.effective_config.get(key) and not after.server.effective_config.get(key):
         cause = Cause((*path, key), t"`{key:public}` is no longer on", is_explicit=key in after.server.raw)
@@ -114,30 +117,50 @@ def _describe_endpoint_change(key: str, after: ServerAccess) -> Text:
     return t"`{key:public}` changed"
 
 
+def _read_variables(access: ServerAccess) -> dict[str, Any] | None:
+    mapping = coerce_mapping(access.variables)
+    return None if mapping is None else {str(name): value for name, value in mapping.items()}
+
+
+def _list_changed_variables(before: ServerAccess, after: ServerAccess) -> list[str]:
+    """Return the names of the variables or headers that are added, changed or deleted."""
+    key = "headers" if after.server.is_http else "env"
+    old, new = _read_variables(before) or {}, _read_variables(after) or {}
+    changed = [name for name in new if name not in old or not _is_same_setting(key, old[name], new[name])]
+    # A deleted value, such as `READ_ONLY`, may lift a restriction.
+    return changed + [name for name in old if name not in new and before.server.is_http == after.server.is_http]
+
+
 def _compare_variables(before: ServerAccess, after: ServerAccess) -> Iterator[SettingChange]:
     key = "headers" if after.server.is_http else "env"
     if _is_same_setting(key, before.variables, after.variables):
         return
     path = (*after.server.path, key)
-    old = coerce_mapping(before.variables)
-    new = coerce_mapping(after.variables)
+    old, new = _read_variables(before), _read_variables(after)
     if old is None or new is None:
         cause = Cause(path, t"`{key:public}` changed", is_explicit=True)
         consequence = t"`{after.name:name}` may receive other values"
         yield SettingChange(AccessKind.VARIABLES, cause, consequence, is_certain=False)
         return
-    old = {str(name): value for name, value in old.items()}
-    new = {str(name): value for name, value in new.items()}
-    changed = [name for name in new if name not in old or not _is_same_setting(key, old[name], new[name])]
-    # A deleted value, such as `READ_ONLY`, may lift a restriction.
-    deleted = [name for name in old if name not in new]
-    if changed:
-        cause = Cause((*path, changed[0]), t"`{key:public}` sets {format_list(changed)} differently", is_explicit=True)
+    names = _list_changed_variables(before, after)
+    names_by_verb = {
+        "adds": [name for name in names if name not in old],
+        "changes": [name for name in names if name in old and name in new],
+        "no longer sets": [name for name in names if name not in new],
+    }
+    edits = [
+        t"{verb:public} {format_list(items, max_count=_MAX_NAMES_SHOWN)}"
+        for verb, items in names_by_verb.items()
+        if items
+    ]
+    description = t"`{key:public}` {join_texts(', and ', edits)}"
+    if changed := [name for name in names if name in new]:
+        cause = Cause((*path, changed[0]), description, is_explicit=True)
         is_certain = any(name not in old or not is_unresolved(str([old[name], new[name]])) for name in changed)
         verb = "receives" if is_certain else "may receive"
         yield SettingChange(AccessKind.VARIABLES, cause, t"`{after.name:name}` {verb:public} new values", is_certain)
-    elif deleted and before.server.is_http == after.server.is_http:
-        cause = Cause(path, t"`{key:public}` no longer sets {format_list(deleted)}", is_explicit=True)
+    elif names:
+        cause = Cause(path, description, is_explicit=True)
         consequence = t"`{after.name:name}` may lose a restriction"
         yield SettingChange(AccessKind.VARIABLES, cause, consequence, is_certain=False)
 

@@ -51,7 +51,7 @@ class ConfigFile:
     - `errors`: why a side file, the snapshot, the history or the tool lists could not be loaded.
     - `snapshot_content`: the bytes of the snapshot file, or None if there is none.
     - `tree`: the source of the side files, which records their paths.
-    - `previous`: the file at the `--since` revision, if it existed.
+    - `previous`: the file at the `--since` revision or in `--since-file`, if it existed.
     - `mask`: False prints secrets (`--no-mask`). Snapshots are masked regardless.
     """
 
@@ -118,7 +118,13 @@ class ConfigFile:
             yield from analysis.findings_with_fixes if with_fixes else analysis.findings
 
     def publish_finding(self, finding: UnmaskedFinding) -> Finding:
-        return publish_finding(finding, self.get_masker(finding.document.source))
+        published = publish_finding(finding, self.get_masker(finding.document.source))
+        if self.previous is None:
+            return published
+        # A finding can quote the earlier side, and the current text can repeat a secret that only that side names.
+        masker = self.previous.masker
+        prefix, text, suffix = map(masker.mask_named_secrets, published.excerpt)
+        return replace(published, message=masker.mask_known_secrets(published.message), excerpt=(prefix, text, suffix))
 
     def list_findings(self, *, with_fixes: bool = True) -> list[Finding]:
         """Return the masked findings. Without `with_fixes`, their `fixes` are not computed."""

@@ -17,9 +17,9 @@ def pair_configs(previous: Sequence[Deployment], current: Sequence[Deployment]) 
     are_embedded = all(deployment.document.kind == "embedded" for deployment in (*previous, *current))
     if are_embedded and max(len(previous), len(current)) > 1:
         candidates: dict[_Identity, deque[Deployment]] = defaultdict(deque)
-        for identity, deployment in zip(_list_identities(previous), previous, strict=True):
+        for identity, deployment in zip(list_identities(previous), previous, strict=True):
             candidates[identity].append(deployment)
-        for index, identity in enumerate(_list_identities(current)):
+        for index, identity in enumerate(list_identities(current)):
             if candidates[identity]:
                 matches[index] = candidates[identity].popleft()
     matched_deployments = set(matches.values())
@@ -30,7 +30,7 @@ def pair_configs(previous: Sequence[Deployment], current: Sequence[Deployment]) 
     return [(matches[index],) if index in matches else remaining for index in range(len(current))]
 
 
-def _list_identities(deployments: Sequence[Deployment]) -> list[_Identity]:
+def list_identities(deployments: Sequence[Deployment]) -> list[_Identity]:
     """Return, for each config, the keys and resource names on the path to it in the outer YAML."""
     if not deployments:
         return []

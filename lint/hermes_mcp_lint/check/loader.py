@@ -6,11 +6,12 @@ from contextlib import suppress
 from copy import replace
 from typing import NamedTuple
 
+from hermes_mcp_lint.check.acceptances import add_acceptances
 from hermes_mcp_lint.check.config_file import ConfigFile, parse_documents
 from hermes_mcp_lint.check.earlier_configs import pair_configs
 from hermes_mcp_lint.check.side_files import SideFileLoader
 from hermes_mcp_lint.core.errors import CannotCheck, collect_errors
-from hermes_mcp_lint.core.files import MEGABYTE
+from hermes_mcp_lint.core.files import MEGABYTE, read_bytes
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.nodes import Scalar
@@ -42,6 +43,20 @@ class InputHistory(NamedTuple):
     error: str | None = None
 
 
+class EarlierCopy(NamedTuple):
+    """The file that `--since-file` names."""
+
+    path: str
+    content: bytes
+
+
+def read_earlier_copy(path: str) -> EarlierCopy:
+    try:
+        return EarlierCopy(path, read_bytes(path))
+    except CannotCheck as error:
+        raise CannotCheck(f"--since-file {path} {error}") from None
+
+
 class LoadOptions(NamedTuple):
     only_hermes: bool = False
     """Load no config from a file that is not recognized as Hermes's."""
@@ -54,6 +69,7 @@ class LoadOptions(NamedTuple):
     on_progress: Callable[[int, int], None] = lambda _finished_count, _total_count: None
     """Receives the finished and the total server count while connecting."""
     since: str | None = None
+    earlier_copy: EarlierCopy | None = None
     history: InputHistory = InputHistory()
     ignore_corrupt_snapshot: bool = False
     """Set for an earlier revision, whose snapshot must not block the commit that repairs it."""
@@ -80,6 +96,11 @@ def load_file(source: Source, settings: Settings, path: str | None, options: Loa
     if options.since:
         with collect_errors(errors):
             file = _add_history(file, options.since, options)
+            file = add_acceptances(file, options.since)
+    elif options.earlier_copy:
+        with collect_errors(errors):
+            previous_file = _load_earlier_copy(file, options.earlier_copy, options)
+            file = _attach_previous_file(file, previous_file, file.settings)
     if options.connect:
         with collect_errors(errors):
             file = _add_connection_results(file, options)
@@ -196,12 +217,16 @@ def _add_history(file: ConfigFile, revision: str, options: LoadOptions) -> Confi
     previous_file = None if history.is_new else _load_revision(file, revision, earlier_settings, options)
     if history.is_side_file:
         deployments = [replace(deployment, previous=(deployment,)) for deployment in file.deployments]
-    else:
-        candidates = pair_configs(previous_file.deployments if previous_file else (), file.deployments)
-        deployments = [
-            _attach_previous(deployment, previous, earlier_settings)
-            for deployment, previous in zip(file.deployments, candidates, strict=True)
-        ]
+        return replace(file, deployments=tuple(deployments), previous=previous_file)
+    return _attach_previous_file(file, previous_file, earlier_settings)
+
+
+def _attach_previous_file(file: ConfigFile, previous_file: ConfigFile | None, earlier: Settings) -> ConfigFile:
+    candidates = pair_configs(previous_file.deployments if previous_file else (), file.deployments)
+    deployments = [
+        _attach_previous(deployment, previous, earlier)
+        for deployment, previous in zip(file.deployments, candidates, strict=True)
+    ]
     return replace(file, deployments=tuple(deployments), previous=previous_file)
 
 
@@ -228,6 +253,31 @@ def _attach_previous(deployment: Deployment, previous: tuple[Deployment, ...], e
 def _get_overlay_identity(settings: Settings) -> str | None:
     directory = resolve_managed_directory(settings)
     return directory and os.path.realpath(directory)
+
+
+def _load_earlier_copy(file: ConfigFile, copy: EarlierCopy, options: LoadOptions) -> ConfigFile | None:
+    """Return `file` with the content of `copy` and the same side files; None if `copy` is empty."""
+    if file.source.undecodable is None and copy.content == file.source.encode():
+        return file
+    options = options._replace(only_hermes=False, cached_snapshot=file.saved_snapshot, ignore_corrupt_snapshot=True)
+    try:
+        source = Source.decode(file.source.name, copy.content)
+        if not source.text.strip():
+            return None
+        previous_file = _load_deployment(source, file.settings, file.path, options, file.tree)
+    except CannotCheck as error:
+        raise CannotCheck(f"cannot be compared: --since-file {copy.path} {error}") from None
+    if new_errors := [error for error in previous_file.errors if error not in file.errors]:
+        raise CannotCheck(f"cannot be compared: with --since-file {copy.path}, {new_errors[0]}")
+    return replace(previous_file, deployments=tuple(map(_remove_later_records, previous_file.deployments)))
+
+
+def _remove_later_records(earlier: Deployment) -> Deployment:
+    """Remove what may record the current config: Hermes's backup, and the saved tool lists of other entries."""
+    earlier = replace(earlier, inputs=earlier.inputs._replace(backup=None))
+    servers = earlier.list_servers(earlier.target.track_newest()) if earlier.snapshot else []
+    tool_lists = {str(server.name): saved for server in servers if (saved := earlier.get_saved_tool_list(server))}
+    return replace(earlier, snapshot=tool_lists)
 
 
 def _load_revision(file: ConfigFile, revision: str, earlier: Settings, options: LoadOptions) -> ConfigFile | None:

@@ -8,7 +8,7 @@ from functools import partial
 from hermes_mcp_lint.check.compared_inputs import add_compared_inputs
 from hermes_mcp_lint.check.discovery import find_section_mentions
 from hermes_mcp_lint.check.file_result import FileResult
-from hermes_mcp_lint.check.loader import LoadOptions
+from hermes_mcp_lint.check.loader import LoadOptions, read_earlier_copy
 from hermes_mcp_lint.check.pipeline import FileHandler, Input, Pipeline, process_input
 from hermes_mcp_lint.check.settings_lookup import SettingsResolver
 from hermes_mcp_lint.cli.console import print_error, print_progress, require_extra
@@ -17,6 +17,7 @@ from hermes_mcp_lint.cli.parallel import map_parallel
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.message import format_list, format_suggestion
 from hermes_mcp_lint.document.embedded import MARKDOWN, TEMPLATE_SUFFIXES
+from hermes_mcp_lint.host.home import is_same_file
 from hermes_mcp_lint.host.profile_index import share_profile_indexes
 
 _MAX_UNCOLLECTED_OBJECTS = 200_000
@@ -56,6 +57,7 @@ class CommandOptions:
             connect=self.connect,
             on_progress=print_progress,
             since=self.since,
+            earlier_copy=None if self.since_file is None else read_earlier_copy(self.since_file),
         )
         return Pipeline(settings_resolver, load_options, handle_file)
 
@@ -64,6 +66,7 @@ def run_batch(
     pipeline: Pipeline, inputs_by_argument: InputsByArgument, *, writes_files: bool = False, allow_empty: bool = False
 ) -> list[FileResult]:
     """Return one result for each distinct input. With `allow_empty`, the named files need not have a config."""
+    _validate_earlier_copy(pipeline.load_options, inputs_by_argument)
     is_connecting = pipeline.load_options.connect
     if is_connecting:
         with require_extra("connect"):
@@ -86,6 +89,22 @@ def print_file_errors(results: list[FileResult]) -> None:
             print_error(f"{result.name}: skipped: {result.skip_reason}")
         for error in result.errors:
             print_error(f"{result.name}: {error}")
+
+
+def _validate_earlier_copy(options: LoadOptions, inputs_by_argument: InputsByArgument) -> None:
+    if options.earlier_copy is None:
+        return
+    if options.since is not None:
+        raise CannotCheck("--since-file cannot be combined with --since or --pre-commit; run one comparison at a time")
+    inputs = {os.path.abspath(item.name): item for items in inputs_by_argument.values() for item in items}
+    if len(inputs) > 1:
+        names = format_list(item.name for item in inputs.values())
+        raise CannotCheck(f"--since-file is a copy of one config, but the inputs are {names}; name only that config")
+    copy_path = os.path.abspath(options.earlier_copy.path)
+    if any(item.content is None and is_same_file(path, copy_path) for path, item in inputs.items()):
+        raise CannotCheck(
+            f"--since-file {options.earlier_copy.path} is the checked config itself; name an earlier copy"
+        )
 
 
 def _collect_and_process(pipeline: Pipeline, item: Input) -> FileResult:

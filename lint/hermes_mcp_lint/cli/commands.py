@@ -176,7 +176,7 @@ def root_command() -> None:
     "--upgrade-to",
     metavar="X",
     shell_complete=_complete_version,
-    help="Report what changes on this Hermes version.",
+    help="Report what an upgrade to this Hermes version changes.",
 )
 @click.option("--new-only", is_flag=True, help="Report only the findings that the earlier side did not have.")
 @click.option("--pre-commit", is_flag=True, help="Without --since, compare with pre-commit's range or HEAD.")
@@ -259,6 +259,19 @@ def _print_schema() -> ExitStatus:
     """Print the JSON Schema."""
     write_output(read_schema_text())
     return ExitStatus.PASSED
+
+
+@root_command.command("install-plugin")
+@click.argument("home", required=False, type=_PATH)
+@_add_help
+def _install_plugin(home: str | None) -> ExitStatus:
+    """Install or update the Hermes plugin mcp-lint.
+
+    HOME is a Hermes home or profile directory; the default is the one that `hermes` uses.
+    """
+    from hermes_mcp_lint.cli.install_plugin import run_install_plugin
+
+    return run_install_plugin(home)
 
 
 @root_command.command("lsp")

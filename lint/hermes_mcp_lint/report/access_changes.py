@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from hermes_mcp_lint.access.model import AccessKind, Narrowing
-from hermes_mcp_lint.check.change_reports import WideningView
+from hermes_mcp_lint.check.change_reports import ChangeReport, ServerChange, WideningView
 from hermes_mcp_lint.check.file_result import FileResult, list_change_reports
 from hermes_mcp_lint.core.escaping import escape_terminal_text, format_markdown_code
 from hermes_mcp_lint.core.text import format_count
@@ -42,9 +42,9 @@ def render_changes_text(results: list[FileResult]) -> str:
             lines += ["", f"{report.path} narrows on {platforms}:"]
             lines += [f"  {_describe_narrowing(narrowing, quote=str)}" for narrowing in narrowings]
     for report in reports:
-        if report.server_changes:
+        if changes := _list_unreported_changes(report):
             lines += ["", f"{report.path}, by server:"]
-        for change in report.server_changes:
+        for change in changes:
             lines.append(f"{change.name}: {change.before} -> {change.after}")
             lines += [f"  + {name}" for name in change.gained]
             lines += [f"  - {name}" for name in change.lost]
@@ -67,11 +67,24 @@ def render_changes_markdown(results: list[FileResult]) -> str:
     rows = [
         [quote(report.path), quote(change.name), _format_names(change.gained, quote), _format_names(change.lost, quote)]
         for report in reports
-        for change in report.server_changes
+        for change in _list_unreported_changes(report)
     ]
     if rows:
         blocks += ["#### Tools gained and lost", format_markdown_table(("File", "Server", "Gains", "Loses"), rows)]
     return "\n\n".join(blocks) + "\n"
+
+
+def _list_unreported_changes(report: ChangeReport) -> list[ServerChange]:
+    """Return the server changes with a tool or filter entry that no widening or narrowing shows."""
+    gained = {(item.server, name) for item in report.widenings for name in item.gained_tools[:_MAX_NAMES_SHOWN]}
+    gained |= {(item.server, item.example) for item in report.widenings if item.example}
+    lost = {(item.server, name) for item in report.narrowings for name in item.lost_tools[:_MAX_NAMES_SHOWN]}
+    return [
+        change
+        for change in report.server_changes
+        if any((change.name, name) not in gained for name in change.gained)
+        or any((change.name, name) not in lost for name in change.lost)
+    ]
 
 
 def _format_summary(results: list[FileResult]) -> str:
@@ -117,6 +130,7 @@ def _iterate_outline(
         for widening in group:
             label = widening.kind if widening.is_certain else f"{widening.kind} (may widen)"
             yield 1, f"{label}: {quote_message(widening.consequence)}"
+            yield from ((2, f"accepted: {quote(reason)}") for reason in widening.reasons)
             if widening.versions:
                 yield 2, f"only on Hermes {widening.versions}"
             if widening.kind is AccessKind.TOOLS:

@@ -6,9 +6,11 @@ Every pattern here is part of the format: changing one makes existing snapshots 
 import hashlib
 import json
 import re
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from hermes_mcp_lint.hermes.server import Server
+from hermes_mcp_lint.hermes.urls import split_url
 
 _CHECKSUM_LENGTH = 2
 """Hex digits that depend on a possible password: too few to confirm a guess."""
@@ -69,6 +71,30 @@ def compute_identity(server: Server) -> Identity:
     for key, value in normalize_entry(server).items():
         digests[key] = compute_digest(strict_entry[key])[_CHECKSUM_LENGTH:] + compute_digest(value)[:_CHECKSUM_LENGTH]
     return Identity(**digests)
+
+
+def compute_value_digest(key: str, value: object) -> str:
+    """Return a digest of the setting `key`, which omits secrets as `compute_identity` does.
+
+    A host or program, which source lines print, counts in full, even if it contains digits.
+    """
+    strict, full = (_normalize_value({key: value}, "", omit_ambiguous=flag) for flag in (True, False))
+    public_text = None
+    if key == "url" and (parts := split_url(value)) and "@" not in str(value):
+        public_text = parts.hostname
+    elif key == "command" and re.fullmatch(r"[\w@./\\~+-]+", str(value)):
+        public_text = _normalize_value(value, "", omit_ambiguous=False)
+    return compute_digest([strict, public_text])[_CHECKSUM_LENGTH:] + compute_digest(full)[:_CHECKSUM_LENGTH]
+
+
+def omit_named_secrets(arguments: list[str]) -> list[str]:
+    """Return `arguments` with `*` for each value whose flag or name marks it as a possible secret."""
+    return [
+        "***"
+        if flag.startswith("-") and "=" not in flag and _is_omitted(flag, text, omit_ambiguous=True)
+        else _omit_named_values(text, omit_ambiguous=True)
+        for flag, text in pairwise(["", *arguments])
+    ]
 
 
 def normalize_entry(server: Server, *, omit_ambiguous: bool = False) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from side_file_helpers import ONE_SERVER, lint_deployment
     ("entry", "suffix", "expected_text"),
     [
         ("{command: x, tools: {exclude: [drop]}}", "a: 1\na: 1\n", "such as `drop`"),
-        ("{command: y}", "a: 1\na: 1\n", "runs another command"),
+        ("{command: z}", "a: 1\na: 1\n", "runs `x` instead of `z`"),
         ("{command: x, sampling: {enabled: false}}", "a: 1\na: 1\n", "prompts to the model"),
         ("{command: x, trust: untrusted}", "a: 1\na: 1\n", "without approval"),
         ("{command: x, enabled: false}", "a: 1\na: 1\n", "does not enable it"),
