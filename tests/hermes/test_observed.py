@@ -8,7 +8,11 @@ import pytest
 
 from helpers import CASES, STDIO_SERVER, build_config, lint_config, load_config_file, write_file
 from hermes_mcp_lint import Settings
+from hermes_mcp_lint.check.file_result import FileResult
+from hermes_mcp_lint.check.pipeline import CheckMode
 from hermes_mcp_lint.check.server_views import build_server_views, map_platforms
+from hermes_mcp_lint.check.upgrade import check_upgrade
+from hermes_mcp_lint.hermes.versions import parse_target
 from hermes_mcp_lint.tool_lists.tool_list import Tool, ToolList
 
 DOTENV = (
@@ -123,3 +127,30 @@ def test_registered_and_offered_tools_match_recording(case, home):
         if isinstance(result.get("offered_on_cli"), list):
             offered_names = [name for view in views if "cli" in view.platforms for name in view.registered_names]
             assert sorted(offered_names) == result["offered_on_cli"], version
+
+
+def get_outcome(result):
+    """Return the recorded tools and failures, without the prefix style of the version."""
+    names = [result["registered"], result.get("offered_on_cli")]
+    return repr(names).replace("__", "_"), bool(result["error"]), bool(result.get("call_error"))
+
+
+@pytest.mark.parametrize("case", select_cases(*TIMING_DEPENDENT_MARKERS), ids=get_case_name)
+def test_upgrade_fails_if_the_recordings_differ(case, home):
+    text, path = prepare_config(case, home)
+    tool_list = ToolList(list(map(Tool, case["server_tools"])), tuple(case.get("server_capabilities", ())))
+    results = dict(list_results(case))
+    for earlier, later in [("0.17.0", "0.19.0"), ("0.19.0", "0.22.2")]:
+        file = load_config_file(text, Settings(hermes_version=earlier), path)
+        [deployment] = file.deployments
+        connection_results = dict.fromkeys(map(str, deployment.loaded_entries), tool_list)
+        file = replace(file, deployments=(replace(deployment, connection_results=connection_results),))
+        result = FileResult(path)
+        check_upgrade(CheckMode(with_fixes=False), parse_target(later, ""), file, result)
+        has_changed = get_outcome(results[earlier]) != get_outcome(results[later])
+        assert result.exit_status == has_changed, (
+            later,
+            [item.message for item in result.findings],
+            results[earlier],
+            results[later],
+        )

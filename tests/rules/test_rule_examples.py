@@ -30,6 +30,8 @@ def check_example(rule, example, home, monkeypatch):
     if rule.requires == "git history":
         options += ["--since", commit_all()]
     options += {"the host": ["--host"], "a connection": ["--connect"]}.get(rule.requires, [])
+    if rule.requires == "`--upgrade-to`":
+        options += ["--hermes-version", "0.19.0", "--upgrade-to", "0.22.2"]
     if "logs" in (rule.requires or ""):
         options.append("--host")
     write_file(rule.build_example(example))

@@ -124,7 +124,7 @@ class _Fixer:
             return False
         if not self._allow_unsafe:
             safe_fixes = [fix for item in file.analyses[index].findings_with_fixes for fix in item.fixes if fix.is_safe]
-            if not is_safe_combination(file.deployments[index], fixes, safe_fixes):
+            if not is_safe_combination(file.analyses[index].deployment, fixes, safe_fixes):
                 return False
         old_errors = Counter(finding.rule for finding in file.analyses[index].findings if finding.severity == "error")
         unfixable_errors = Counter(  # A later pass applies the fixes of the other errors.

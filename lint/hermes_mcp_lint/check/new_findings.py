@@ -1,4 +1,4 @@
-"""Selects the findings that the `--since` revision did not have."""
+"""Selects the findings that the `--since` revision, or the version before an upgrade, did not have."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
@@ -35,13 +35,34 @@ def list_new_findings(file: ConfigFile, *, with_fixes: bool) -> list[UnmaskedFin
     for analysis, configs in zip(file.analyses, pair_configs(previous, file.deployments), strict=True):
         names = _map_previous_names(analysis.deployment)
         for finding in analysis.findings_with_fixes if with_fixes else analysis.findings:
-            matches = [
-                _match_previous(item, previous_findings[_compute_key(item, configs, names)], names)
-                for item in _include_duplicates([finding])
-            ]
-            if not all(matches):
+            is_always_new = get_rules()[finding.rule].requires in _ALWAYS_NEW_REQUIREMENTS
+            if is_always_new or _is_new(finding, previous_findings, configs, names):
                 new_findings.append(finding)
     return new_findings
+
+
+def select_new_findings(
+    findings: list[UnmaskedFinding], earlier_findings: list[UnmaskedFinding], versions: VersionSet
+) -> list[UnmaskedFinding]:
+    """Return the `findings` on `versions` that the same config's `earlier_findings`, on other versions, lack."""
+    previous_findings = defaultdict(list)
+    for finding in _include_duplicates(earlier_findings):
+        extents = tuple((versions, extent) for _, extent in finding.extents)
+        previous_findings[_compute_key(finding, (), {})].append(finding._replace(extents=extents))
+    return [finding for finding in findings if _is_new(finding, previous_findings, (), {})]
+
+
+def _is_new(
+    finding: UnmaskedFinding,
+    previous_findings: defaultdict[Hashable, list[UnmaskedFinding]],
+    configs: tuple[Deployment, ...],
+    previous_names: dict[str, str],
+) -> bool:
+    matches = [
+        _match_previous(item, previous_findings[_compute_key(item, configs, previous_names)], previous_names)
+        for item in _include_duplicates([finding])
+    ]
+    return not all(matches)
 
 
 def _include_duplicates(findings: list[UnmaskedFinding]) -> Iterator[UnmaskedFinding]:
@@ -76,8 +97,6 @@ def _read_reported_value(finding: UnmaskedFinding) -> str | None:
 
 def _match_previous(finding: UnmaskedFinding, previous: list[UnmaskedFinding], previous_names: dict[str, str]) -> bool:
     """Return whether `previous`, which have the key of `finding`, cover it. A match by subjects is consumed."""
-    if get_rules()[finding.rule].requires in _ALWAYS_NEW_REQUIREMENTS:
-        return False
     rank = SEVERITY_RANKS[finding.severity]
     candidates = [item for item in previous if SEVERITY_RANKS[item.severity] >= rank]
     if finding.extents:

@@ -77,7 +77,8 @@ def process_input(pipeline: Pipeline, item: Input) -> FileResult:
             result.input_paths = file.tree.accessed_paths
             pipeline.handle_file(file, result)
             result.is_checked = True
-            result.targets = list(dict.fromkeys(deployment.target.description for deployment in file.deployments))
+            descriptions = dict.fromkeys(deployment.target.description for deployment in file.deployments)
+            result.targets = result.targets or list(descriptions)
             result.unlisted_servers = sorted(
                 file.masker.mask_name(name)
                 for deployment in file.deployments

@@ -6,7 +6,7 @@ from functools import partial
 
 from hermes_mcp_lint.check.dependent_configs import DependentConfigFinder
 from hermes_mcp_lint.check.file_result import FileResult, get_exit_status
-from hermes_mcp_lint.check.pipeline import CheckMode, Pipeline, check_file
+from hermes_mcp_lint.check.pipeline import CheckMode, FileHandler, Pipeline, check_file
 from hermes_mcp_lint.cli.batch import CommandOptions, print_file_errors, run_batch
 from hermes_mcp_lint.cli.console import strip_color, write_output
 from hermes_mcp_lint.cli.inputs import InputsByArgument, collect_changed_inputs, collect_inputs
@@ -14,6 +14,7 @@ from hermes_mcp_lint.core.errors import CannotCheck, ExitStatus
 from hermes_mcp_lint.core.files import describe_error
 from hermes_mcp_lint.core.findings import Severity
 from hermes_mcp_lint.git.command import get_hook_revision
+from hermes_mcp_lint.hermes.versions import parse_target
 from hermes_mcp_lint.host.home import is_same_file
 from hermes_mcp_lint.report import ReportFormat
 from hermes_mcp_lint.report.formats import render_report
@@ -47,7 +48,8 @@ def run_check(options: CheckOptions) -> ExitStatus:
     pipeline = _build_pipeline(options)
     inputs = _select_inputs(options, pipeline)
     if options.output:
-        _protect_inputs(options.output, [path for path in (*options.paths, options.settings_path) if path])
+        named_paths = (*options.paths, options.settings_path, options.since_file)
+        _protect_inputs(options.output, [path for path in named_paths if path])
     results = run_batch(pipeline, inputs, writes_files=options.fix, allow_empty=options.skip_unrelated)
     if options.output:
         _protect_inputs(options.output, [path for result in results for path in _list_input_paths(result)])
@@ -60,8 +62,16 @@ def _validate_options(options: CheckOptions) -> None:
         raise CannotCheck("--fix needs a file, since printing the fixed text would show its secrets; use --diff")
     if options.diff and options.report_format not in (ReportFormat.TEXT, ReportFormat.CONCISE) and not options.output:
         raise CannotCheck(f"--diff and --format {options.report_format} both need standard output; add --output")
-    if options.new_only and not (options.since or options.pre_commit):
-        raise CannotCheck("--new-only needs a revision to compare with; add --since REV or --pre-commit")
+    has_earlier_config = bool(options.since or options.since_file or options.pre_commit)
+    if options.upgrade_to is not None and (has_earlier_config or options.new_only):
+        raise CannotCheck(
+            "--upgrade-to compares one config on two versions, so it cannot be combined with "
+            "--since, --since-file, --pre-commit or --new-only"
+        )
+    if options.new_only and not has_earlier_config:
+        raise CannotCheck(
+            "--new-only needs a revision to compare with; add --since REV, --since-file FILE or --pre-commit"
+        )
     if options.new_only and (options.fix or options.diff):
         raise CannotCheck("--fix and --diff apply to all findings, so they cannot be combined with --new-only")
     if options.no_mask and options.output:
@@ -79,11 +89,23 @@ def _build_pipeline(options: CheckOptions) -> Pipeline:
         with_fixes=options.report_format.shows_fixes or options.diff or bool(options.output),
         with_changes=_get_summary_path(options) is not None,
     )
-    pipeline = options.build_pipeline(partial(check_file, mode), with_policies=True)
-    load_options = pipeline.load_options._replace(uses_evidence=not (options.pre_commit or options.new_only))
+    pipeline = options.build_pipeline(_build_file_handler(mode, options.upgrade_to), with_policies=True)
+    is_gate = options.pre_commit or options.new_only or options.upgrade_to is not None
+    load_options = pipeline.load_options._replace(uses_evidence=not is_gate)
     if options.pre_commit and options.since is None:
         load_options = load_options._replace(since=get_hook_revision())
     return pipeline._replace(load_options=load_options)
+
+
+def _build_file_handler(mode: CheckMode, upgrade_to: str | None) -> FileHandler:
+    if upgrade_to is None:
+        return partial(check_file, mode)
+    from hermes_mcp_lint.check.upgrade import check_upgrade  # noqa: PLC0415
+
+    later = parse_target(upgrade_to, "from --upgrade-to")
+    if later.is_range:
+        raise CannotCheck(f"--upgrade-to needs one version, not the range {later.label}")
+    return partial(check_upgrade, mode, later)
 
 
 def _select_inputs(options: CheckOptions, pipeline: Pipeline) -> InputsByArgument:

@@ -155,6 +155,10 @@ class Target(NamedTuple):
     def description(self) -> str:
         return f"{self.label} ({self.origin})"
 
+    @property
+    def is_range(self) -> bool:
+        return self.label.endswith(f" to {NEWEST}")
+
     def track_newest(self) -> VersionTracker:
         return VersionTracker(self.version_set)
 

@@ -55,6 +55,10 @@ def list_applicable_rules(deployment: Deployment | None) -> list[Rule]:
         from hermes_mcp_lint.rules import side_files
 
         rules += side_files.RULES
+    if deployment is None or deployment.earlier_target:
+        from hermes_mcp_lint.rules import upgrade
+
+        rules += upgrade.RULES
     if deployment:
         rules = [rule for rule in rules if rule.requires is None or rule.requires.is_met_by(deployment)]
     return sorted(rules, key=attrgetter("name"))

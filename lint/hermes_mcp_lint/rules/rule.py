@@ -90,6 +90,7 @@ class Requirement(StrEnum):
     TOOL_LIST = "a tool list"
     CONNECTION = "a connection"
     HISTORY = "git history"
+    UPGRADE = "`--upgrade-to`"
     LOGS = "Hermes's logs"
     START_TIME = "Hermes's logs or a connection"
 
@@ -105,6 +106,8 @@ class Requirement(StrEnum):
                 return bool(deployment.connection_results)
             case Requirement.HISTORY:
                 return deployment.previous is not None
+            case Requirement.UPGRADE:
+                return deployment.earlier_target is not None and deployment.previous is None
             case Requirement.LOGS:
                 return deployment.has_evidence
             case Requirement.START_TIME:
