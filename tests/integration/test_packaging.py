@@ -34,6 +34,14 @@ def test_the_installed_command_works_outside_the_checkout(source, project):
     assert (checked.returncode, "[sanitized-name]" in checked.stdout) == (1, True)
     assert json.loads(run_command("env/bin/hermes-mcp-lint", "schema").stdout)["definitions"]
 
+    write_file(build_config("command: files-mcp\nargs: [8080]"), "hermes/config.yaml")
+    assert_success("env/bin/hermes-mcp-lint", "install-plugin", "hermes")
+    plugin_directory = Path("hermes/plugins/mcp-lint")
+    assert "def register(" in (plugin_directory / "__init__.py").read_text()
+    command = json.loads((plugin_directory / "linter.json").read_text())["command"]
+    assert Path(command[0]).parent == Path("env/bin").absolute()
+    assert "[invalid-value]" in run_command(*command, "hermes/config.yaml").stdout
+
 
 @pytest.mark.parametrize("runner", ["pre-commit", "prek"])
 def test_hooks(runner, project, tmp_path):

@@ -133,6 +133,7 @@ def _list_unknown_plugins(config: EffectiveConfig, version: VersionTracker) -> f
     enabled = config.get_value(("plugins", "enabled"), version)
     names = {enabled} if is_unresolved(enabled) else parse_toolset_names(enabled)
     names -= parse_toolset_names(config.get_value(("plugins", "disabled"), version))
+    names -= config.inputs.serverless_plugins
     for plugin in config.inputs.plugins:
         location = plugin.manifest.find_node(("name",))
         names -= {plugin.key, str(location.node.to_value()) if location else plugin.key}

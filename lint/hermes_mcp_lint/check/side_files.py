@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator
 
+from hermes_mcp_lint.check.plugin_files import PLUGIN_NAME, read_plugin_source
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.files import MEGABYTE
 from hermes_mcp_lint.document.document import Document
@@ -46,8 +47,19 @@ class SideFileLoader:
             webhook_subscriptions=self._read_document(os.path.join(directory, "webhook_subscriptions.json")),
         )
         if any(layer.find_node(("plugins", "enabled")) for layer in _list_layers(inputs)):
-            inputs = inputs._replace(plugins=tuple(self._iterate_plugins(os.path.join(directory, "plugins"))))
+            plugins_directory = os.path.join(directory, "plugins")
+            inputs = inputs._replace(plugins=tuple(self._iterate_plugins(plugins_directory)))
+            if self._is_own_plugin(os.path.join(plugins_directory, PLUGIN_NAME)):
+                inputs = inputs._replace(serverless_plugins=frozenset([PLUGIN_NAME]))
         return inputs
+
+    def _is_own_plugin(self, directory: str) -> bool:
+        """Compares the code, since any plugin can have the same name and manifest."""
+        try:
+            source = self._tree.read_file(os.path.join(directory, "__init__.py"), MEGABYTE)
+        except CannotCheck:
+            return False
+        return source is not None and source == read_plugin_source()
 
     def _add_runtime_files(self, inputs: DeploymentInputs, home: str) -> DeploymentInputs:
         """Add the backup and the schema cache, which Hermes writes on this machine, where they have an effect."""

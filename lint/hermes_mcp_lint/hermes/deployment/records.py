@@ -42,6 +42,8 @@ class DeploymentInputs(NamedTuple):
     """Resolve as if the YAML errors of `config` were fixed."""
     webhook_subscriptions: Document | None = None
     """`webhook_subscriptions.json`, in which a route can have its own toolset list."""
+    serverless_plugins: frozenset[str] = frozenset()
+    """The installed Python plugins that are known to add no MCP server."""
 
 
 class EntryOrigin(StrEnum):
