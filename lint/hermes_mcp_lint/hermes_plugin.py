@@ -41,7 +41,7 @@ def get_home() -> str:
     """Return the home of the current call: a gateway serves several profiles, so HERMES_HOME does not suffice."""
     from hermes_constants import get_hermes_home  # noqa: PLC0415 (exists only inside Hermes)
 
-    return os.path.abspath(get_hermes_home())
+    return os.path.abspath(str(get_hermes_home()))
 
 
 def get_config_path(home: str) -> str:

@@ -55,6 +55,8 @@ class SideFileLoader:
 
     def _is_own_plugin(self, directory: str) -> bool:
         """Compares the code, since any plugin can have the same name and manifest."""
+        if "plugin.yaml" not in self._list_directory(directory):
+            return False
         try:
             source = self._tree.read_file(os.path.join(directory, "__init__.py"), MEGABYTE)
         except CannotCheck:
