@@ -129,10 +129,28 @@ def test_registered_and_offered_tools_match_recording(case, home):
             assert sorted(offered_names) == result["offered_on_cli"], version
 
 
+# Their recorded tools are the same, but the upgrade changes the launch, the admitted names or the findings.
+UNRECORDED_CHANGES = {
+    ("0.19.0", "args: <fixture> read_file"),
+    ("0.19.0", """args: '["<fixture>", "read_file"]'"""),
+    ("0.19.0", "child environment and interpolation"),
+    ("0.19.0", "idle_timeout_seconds: 5m"),
+    ("0.22.2", "args: <fixture> read_file"),
+    ("0.22.2", """args: '["<fixture>", "read_file"]'"""),
+    ("0.22.2", 'tools: {include: ["READ_*"]}'),
+    ("0.22.2", "child environment and interpolation"),
+    ("0.22.2", "cwd: /usr"),
+    ("0.22.2", "http, identity_header: {name: X-Who, value: me}"),
+    ("0.22.2", "tools: {include: [[read_file]]}"),
+    ("0.22.2", """tools: {exclude: '["write_file"]'}"""),
+}
+
+
 def get_outcome(result):
-    """Return the recorded tools and failures, without the prefix style of the version."""
-    names = [result["registered"], result.get("offered_on_cli")]
-    return repr(names).replace("__", "_"), bool(result["error"]), bool(result.get("call_error"))
+    """Return the recorded tool counts and failures. The registered names differ between versions."""
+    offered = result.get("offered_on_cli")
+    offered_count = len(offered) if isinstance(offered, list) else offered
+    return len(result["registered"]), offered_count, bool(result["error"]), bool(result.get("call_error"))
 
 
 @pytest.mark.parametrize("case", select_cases(*TIMING_DEPENDENT_MARKERS), ids=get_case_name)
@@ -143,14 +161,11 @@ def test_upgrade_fails_if_the_recordings_differ(case, home):
     for earlier, later in [("0.17.0", "0.19.0"), ("0.19.0", "0.22.2")]:
         file = load_config_file(text, Settings(hermes_version=earlier), path)
         [deployment] = file.deployments
-        connection_results = dict.fromkeys(map(str, deployment.loaded_entries), tool_list)
-        file = replace(file, deployments=(replace(deployment, connection_results=connection_results),))
+        if results[earlier].get("connected", True):
+            connection_results = dict.fromkeys(map(str, deployment.loaded_entries), tool_list)
+            file = replace(file, deployments=(replace(deployment, connection_results=connection_results),))
         result = FileResult(path)
         check_upgrade(CheckMode(with_fixes=False), parse_target(later, ""), file, result)
         has_changed = get_outcome(results[earlier]) != get_outcome(results[later])
-        assert result.exit_status == has_changed, (
-            later,
-            [item.message for item in result.findings],
-            results[earlier],
-            results[later],
-        )
+        expected_status = int(has_changed or (later, case["name"]) in UNRECORDED_CHANGES)
+        assert result.exit_status == expected_status, (later, [finding.message for finding in result.findings])

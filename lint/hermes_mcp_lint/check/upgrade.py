@@ -10,6 +10,7 @@ from hermes_mcp_lint.check.file_result import FileResult
 from hermes_mcp_lint.check.new_findings import select_new_findings
 from hermes_mcp_lint.check.pipeline import CheckMode, check_file
 from hermes_mcp_lint.core.errors import CannotCheck
+from hermes_mcp_lint.core.findings import SEVERITY_RANKS
 from hermes_mcp_lint.core.message import build_message
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.engine.merging import UnmaskedFinding
@@ -72,6 +73,8 @@ def _compare_findings(
     """Return the new ones of `later_findings`, and each access change among them that no new finding states."""
     other_findings = [finding for finding in later_findings if finding.rule != RULE.name]
     new_findings = select_new_findings(other_findings, earlier_findings, later.version_set)
+    earlier_by_server = _group_by_server(earlier_findings)
+    new_findings = [_demote_replacement(finding, earlier_by_server[finding.server]) for finding in new_findings]
     new_by_server = _group_by_server(new_findings)
     all_by_server = _group_by_server(earlier_findings + other_findings)
     has_global_error = any(
@@ -94,6 +97,21 @@ def _group_by_server(findings: list[UnmaskedFinding]) -> dict[str | None, list[U
         for item in (finding, *finding.duplicates):
             groups[item.server].append(item)
     return groups
+
+
+def _demote_replacement(finding: UnmaskedFinding, earlier_findings: list[UnmaskedFinding]) -> UnmaskedFinding:
+    """Return `finding` as info if another rule rejected the same value as severely before the upgrade."""
+    is_replacement = (
+        len(finding.key_path) > ENTRY_DEPTH
+        and not finding.extents
+        and any(
+            (item.document, item.key_path) == (finding.document, finding.key_path)
+            and item.rule != finding.rule
+            and SEVERITY_RANKS[item.severity] >= SEVERITY_RANKS[finding.severity]
+            for item in earlier_findings
+        )
+    )
+    return finding._replace(severity="info") if is_replacement else finding
 
 
 def _is_entry_stop(change: UnmaskedFinding) -> bool:

@@ -27,12 +27,13 @@ def run_upgrade(text, later="0.22.2", path=None, **settings):
 @pytest.mark.parametrize(
     ("body", "expected_summary", "expected_text"),
     [
-        (STDIO + "tools: {include: []}", CHANGE, "loses tools"),
+        (STDIO + "tools: {include: []}", CHANGE, "`tools.include` differently from 0.19.0, so `files` loses tools"),
         (STDIO + "tools: {include: ['read_*']}", CHANGE, "exposes more tools"),
         (STDIO + "tools: {exclude: ['write_*']}", CHANGE, "loses tools"),
         (STDIO + "tools: {resources: 0}", CHANGE, "`list_resources`"),
         (STDIO + "enabled: 0", CHANGE, "no longer starts"),
         (STDIO + "keepalive_interval: null", CHANGE, "exposes more tools"),
+        (STDIO + "trust: untrusted", CHANGE, "need approval"),
         (STDIO + "cwd: /srv", CHANGE, "`cwd`"),
         (STDIO + "args: [y]", "error invalid-value", "new on Hermes 0.22.2"),
         (STDIO + STDIO, "error duplicate-key", "new on Hermes 0.22.2"),

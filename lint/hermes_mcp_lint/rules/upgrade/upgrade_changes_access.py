@@ -12,11 +12,13 @@ from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.deployment import StatusReason, resolve_deployment
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.server_entries import SECTION
-from hermes_mcp_lint.hermes.variables import REFERENCE
+from hermes_mcp_lint.hermes.urls import split_url
+from hermes_mcp_lint.hermes.variables import REFERENCE, is_unresolved
 from hermes_mcp_lint.hermes.versions import VersionTracker
 from hermes_mcp_lint.rules.environment import unset_variable
 from hermes_mcp_lint.rules.environment.references import iterate_references
 from hermes_mcp_lint.rules.extent import Extent
+from hermes_mcp_lint.rules.network import sse_transport
 from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 
 STOP = "stop"
@@ -39,7 +41,8 @@ def check_file(deployment: Deployment, version: VersionTracker) -> Problems:
 
     def compare_sides(earlier: VersionTracker) -> list[Problem]:
         before, after = compute_side(earlier), compute_side(version)
-        return [*_find_stops(before, after, deployment), *_find_access_changes(before, after, deployment)]
+        finders = (_find_stops, _find_access_changes, _find_sse_fallbacks)
+        return [problem for find_problems in finders for problem in find_problems(before, after, deployment)]
 
     results = deployment.earlier_target.evaluate_versions(compare_sides)
     yield from {(item.path, item.message): item for _, problems in results for item in problems}.values()
@@ -96,6 +99,9 @@ def _find_fatal_references(old: Server, new: Server, deployment: Deployment) -> 
     change = changes.UNSET_VARIABLE_FAILS
     if not texts or old.version.resolve_change(change) or not new.version.resolve_change(change):
         return
+    url = split_url(old.effective_config.get("url"))
+    if url is None or not url.hostname or is_unresolved(url.netloc):
+        return  # `old` cannot connect either.
     variable_counts = {text.path: len(names) for text, names in iterate_references(new)}
     unset_problems = unset_variable.check_server(new, deployment) if deployment.host.runs_hermes else ()
     diagnoses = {problem.path: problem for problem in unset_problems}
@@ -115,17 +121,47 @@ def _find_access_changes(before: Access, after: Access, deployment: Deployment) 
         yield _build_change(widening, widening.scoped_consequence, deployment)
     for loss in find_widenings(after, before):
         server = after.servers.get(loss.server)
-        if loss.kind is AccessKind.TOOLS and server and server.is_running:
+        if server is None or not server.is_running:
+            continue
+        if loss.kind is AccessKind.APPROVAL:
+            consequence = t"calls to `{loss.server:name}` need approval, and fail where nobody can give it"
+            yield _build_change(loss, consequence, deployment)
+        elif loss.kind is AccessKind.TOOLS:
             verb = "loses" if loss.is_certain else "may lose"
             tools = format_list(loss.gained_tools) or t"tools"
             consequence = t"`{loss.server:name}` {verb:public} {tools} on {format_platforms(loss.platforms)}"
             yield _build_change(loss, consequence, deployment)
 
 
+def _find_sse_fallbacks(before: Access, after: Access, deployment: Deployment) -> Problems:
+    """Report the servers that appear to need SSE, if only `after` falls back to it."""
+    for name, old in before.servers.items():
+        new = after.servers.get(name)
+        if not (new and new.is_running and old.is_running and old.server.transport == "http"):
+            continue
+        if not after.list_platforms(name) or old.server.version.resolve_change(changes.SSE_FALLBACK):
+            continue
+        for problem in sse_transport.check_server(old.server, deployment):
+            if new.server.version.resolve_change(changes.SSE_FALLBACK):
+                yield Problem(
+                    (*new.server.path, *problem.path),
+                    cause=t"Hermes {deployment.target.label:public} falls back to SSE",
+                    consequence=t"`{name:name}` starts to expose its tools if it supports only SSE",
+                    help=_HELP,
+                    severity="warning",
+                )
+
+
 def _build_change(widening: Widening, consequence: Text, deployment: Deployment) -> Problem:
+    path = widening.key_path
+    if path[ENTRY_DEPTH:] == ("tools",):  # One of the versions ignores the filter list.
+        list_paths = [(*path, key) for key in ("include", "exclude")]
+        path = next(filter(widening.document.find_node, list_paths), path)
+    elif path[:1] == ("platform_toolsets",) and not widening.document.find_node(path):
+        path = (SECTION, widening.server)
     return Problem(
-        widening.key_path,
-        cause=_describe_cause(widening.key_path, deployment),
+        path,
+        cause=_describe_cause(path, deployment),
         consequence=consequence,
         help=_HELP,
         severity="warning",
