@@ -41,6 +41,9 @@ inputs:
   fail-on-widening:
     description: Set to true to fail if the change widens access, or may widen it.
     default: "false"
+  allow-accepted:
+    description: Set to true to let fail-on-widening pass the widenings that the change records with `tools --accept`.
+    default: "false"
 
 runs:
   using: composite
@@ -59,6 +62,7 @@ runs:
         LINT_NO_INLINE_IGNORES: ${{ inputs.no-inline-ignores }}
         LINT_NEW_ONLY: ${{ inputs.new-only }}
         LINT_FAIL_ON_WIDENING: ${{ inputs.fail-on-widening }}
+        LINT_ALLOW_ACCEPTED: ${{ inputs.allow-accepted }}
         PUSH_BASE: ${{ github.event_name == 'push' && github.event.before || github.event.merge_group.base_sha }}
         PULL_BASE: ${{ github.event.pull_request.base.sha }}
         PULL_HEAD: ${{ github.event.pull_request.head.sha }}

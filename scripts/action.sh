@@ -16,6 +16,7 @@ validate_boolean connect "$LINT_CONNECT"
 validate_boolean no-inline-ignores "${LINT_NO_INLINE_IGNORES:=false}"
 validate_boolean new-only "${LINT_NEW_ONLY:=false}"
 validate_boolean fail-on-widening "${LINT_FAIL_ON_WIDENING:=false}"
+validate_boolean allow-accepted "${LINT_ALLOW_ACCEPTED:=false}"
 
 # Both `check` and `tools` accept shared_options.
 shared_options=()
@@ -115,7 +116,9 @@ if [[ -n $LINT_SARIF ]]; then
 fi
 if [[ $LINT_FAIL_ON_WIDENING == true ]]; then
   gate_status=0
-  run_linter tools --exit-code || gate_status=$?
+  gate_options=(--exit-code)
+  [[ $LINT_ALLOW_ACCEPTED == false ]] || gate_options+=(--allow-accepted)
+  run_linter tools "${gate_options[@]}" || gate_status=$?
   ((gate_status == 0)) || echo "::error::fail-on-widening: access widens or could not be compared. See the report above."
   ((gate_status <= status)) || status=$gate_status
 fi

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from hermes_mcp_lint.access.acceptance import find_acceptance_reasons
 from hermes_mcp_lint.access.comparison import compare_deployments, compare_versions, find_previous_deployment
+from hermes_mcp_lint.access.diff import get_merge_key
 from hermes_mcp_lint.access.glob_sets import ToolNameSet, find_witness
 from hermes_mcp_lint.access.model import AccessDiff, AccessKind, Narrowing, ServerAccess, ServerPair, Widening
 from hermes_mcp_lint.access.opaque_inputs import UNKNOWN_SERVER
@@ -21,7 +23,7 @@ from hermes_mcp_lint.core.message import Text
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.filters import is_glob
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.hermes.versions import Target, format_versions
+from hermes_mcp_lint.hermes.versions import Target, format_versions, group_versions
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_catalog_entry
 from hermes_mcp_lint.tool_lists.tool_list import Tool, ToolList
 
@@ -49,6 +51,8 @@ class WideningView(NamedTuple):
     """The `writing_tools` without `destructiveHint: false`; None without a tool list."""
     is_from_catalog: bool
     """True if the catalog replaces a missing tool list. The server can then have further tools."""
+    reasons: tuple[str, ...] = ()
+    """The reasons of the acceptance records that cover the widening; empty if it is not accepted."""
 
 
 class ServerChange(NamedTuple):
@@ -69,6 +73,8 @@ class ChangeReport(NamedTuple):
     widenings: list[WideningView]
     narrowings: list[Narrowing]
     server_changes: list[ServerChange]
+    discarded_on: str | None = None
+    """In a comparison of versions, the target versions that discard the whole config."""
 
 
 def compare_with_revision(file: ConfigFile) -> list[ChangeReport]:
@@ -89,9 +95,17 @@ def compare_with_version(file: ConfigFile, earlier_target: Target) -> list[Chang
             "pass the version to upgrade to as --hermes-version"
         )
     return [
-        _DiffPublisher(file, deployment).publish_diff(compare_versions(deployment, earlier_target))
+        _DiffPublisher(file, deployment)
+        .publish_diff(compare_versions(deployment, earlier_target))
+        ._replace(discarded_on=_format_discarding_versions(deployment))
         for deployment in file.deployments
     ]
+
+
+def _format_discarding_versions(deployment: Deployment) -> str | None:
+    results = deployment.target.evaluate_versions(deployment.get_effective_config)
+    version_set = group_versions((versions, config.is_config_discarded) for versions, config in results).get(True)
+    return format_versions(version_set) if version_set else None
 
 
 class _DiffPublisher:
@@ -126,6 +140,7 @@ class _DiffPublisher:
                 tool_list = catalog_list = _build_catalog_list(pair.after.server)
         writing_tools = _list_writing_tools(widening, tool_list) if tool_list else []
         destructive_tools = [tool for tool in writing_tools if tool.may_be_destructive]
+        reasons = find_acceptance_reasons(self._deployment).get(get_merge_key(widening), ())
         return WideningView(
             kind=widening.kind,
             server=self._mask_name(widening.server),
@@ -143,6 +158,7 @@ class _DiffPublisher:
             writing_tools=self._mask_names(tool.name for tool in writing_tools) if tool_list else None,
             destructive_tools=self._mask_names(tool.name for tool in destructive_tools) if tool_list else None,
             is_from_catalog=catalog_list is not None,
+            reasons=tuple(self._mask_message(t"{reason:output}", self._file) for reason in reasons),
         )
 
     def _publish_narrowing(self, narrowing: Narrowing) -> Narrowing:

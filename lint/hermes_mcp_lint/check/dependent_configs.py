@@ -17,7 +17,7 @@ from hermes_mcp_lint.host.file_tree import is_inside_directory
 from hermes_mcp_lint.settings.settings_file import PYPROJECT_FILE_NAME, SETTINGS_FILE_NAME, has_settings_table
 
 _SIDE_FILE_PATTERNS = (
-    r"(?P<stem>[^/]+)\.mcp-lock\.json",
+    r"(?P<stem>[^/]+)\.mcp-(?:lock|accepted)\.json",
     r"\.env|\.op\.env|hermes-agent/\.env",
     r"cron(?:/jobs\.json)?",
     r"webhook_subscriptions\.json",

@@ -107,6 +107,7 @@ def _serialize_widening(config_path: str, widening: WideningView) -> Json:
         "can_write": widening.writing_tools,
         "can_delete": widening.destructive_tools,
         "from_catalog": widening.is_from_catalog,
+        "accepted": widening.reasons,
     }
 
 

@@ -41,6 +41,20 @@ def _select_generic(table: dict[str, Treatment]) -> list[tuple[str, tuple[str, .
 _SERVER_KEYS = _select_generic(access_inputs.SERVER_KEYS)
 _SETTINGS = _select_generic(access_inputs.SETTINGS)
 _VARIABLES = _select_generic(access_inputs.VARIABLES)
+GENERIC_VARIABLES = [name for name, _, _ in _VARIABLES]
+
+
+def iterate_generic_values(server: Server, config: EffectiveConfig) -> Iterator[tuple[str, str, Any]]:
+    """Yield the kind, name and value of each compared key and webhook route that is set for `server`."""
+    values = [(row, name, _get_nested(server.raw, path)) for name, path, row in _SERVER_KEYS]
+    values += [(row, name, config.get_value(path, server.version)) for name, path, row in _SETTINGS]
+    values.append((WEBHOOK_ROUTES, "subscriptions", parse_optional_object(config.inputs.webhook_subscriptions)))
+    for row, name, value in values:
+        if row is WEBHOOK_ROUTES:
+            for route in value if isinstance(value, dict) else ():
+                yield row.kind, f"{name}.{route}", sorted(_parse_route_list(_get_nested(value, (route, "toolsets"))))
+        elif value is not None and row.transport in (None, "http" if server.is_http else "stdio"):
+            yield row.kind, name, value
 
 
 def find_generic_changes(

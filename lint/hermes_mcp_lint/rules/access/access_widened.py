@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from hermes_mcp_lint.access.acceptance import is_widening_ignored
 from hermes_mcp_lint.access.comparison import diff_deployments, find_previous_deployment
 from hermes_mcp_lint.access.model import AccessKind, Widening, format_platforms
 from hermes_mcp_lint.core.message import Text, format_list, join_texts
@@ -25,7 +26,7 @@ def check_file(deployment: Deployment, version: VersionTracker) -> Problems:
     diff = diff_deployments(previous, deployment, version)
     groups: dict[object, list[Widening]] = defaultdict(list)
     for widening in diff.widenings:
-        if deployment.is_server_selected(widening.server):
+        if deployment.is_server_selected(widening.server) and not is_widening_ignored(deployment, widening):
             groups[widening.document, widening.key_path, widening.cause].append(widening)
     for widenings in groups.values():
         yield _build_problem(widenings, is_new_file=previous is None)

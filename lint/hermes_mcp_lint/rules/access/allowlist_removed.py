@@ -1,5 +1,6 @@
 """Reports a server that lost its filter or allowlist since the `--since` revision."""
 
+from hermes_mcp_lint.access.acceptance import is_tool_gain_ignored
 from hermes_mcp_lint.access.compute import compute_server_access
 from hermes_mcp_lint.access.tool_gains import find_tool_gain
 from hermes_mcp_lint.core.message import format_list
@@ -10,7 +11,7 @@ from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
     old_server = _find_removed_filter(server, deployment)
-    if old_server is None:
+    if old_server is None or is_tool_gain_ignored(deployment, str(server.name)):
         return
     entries = [text.raw for text in old_server.list_filter_strings() if text.raw]
     effect = "allowed only" if old_server.filter.mode == "include" else "blocked"
