@@ -166,7 +166,7 @@ def test_record_is_independent_of_secret_values():
     commit_all()
     token = generate_token()
     settings = []
-    for password in ("Walrus77Tango", "hunter"):
+    for password in ("Walrus77Tango", "Otter31Foxtrot"):
         RECORD_PATH.unlink(missing_ok=True)
         write_server(env={"A_PASSWORD": password}, args=["--token", password])
         accept_changes(f"uses {token} and {password}\x1b[2J")

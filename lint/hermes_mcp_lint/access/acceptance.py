@@ -148,6 +148,10 @@ def _iterate_settings(access: ServerAccess, deployment_access: Access) -> Iterat
     # The names are settings too, since deleting one can lift a restriction.
     yield AccessKind.ENDPOINT, _describe_value("endpoint keys", "", sorted(access.endpoint))
     yield AccessKind.VARIABLES, _describe_value("variable names", "", sorted(variables))
+    yield from _iterate_generic_settings(access, deployment_access)
+
+
+def _iterate_generic_settings(access: ServerAccess, deployment_access: Access) -> Iterator[tuple[str, str]]:
     values_by_kind: dict[str, dict[str, Any]] = defaultdict(dict)
     for kind, name, value in iterate_generic_values(access.server, deployment_access.config):
         if kind != AccessKind.SAMPLING or access.allows_sampling:

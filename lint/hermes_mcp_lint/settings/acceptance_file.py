@@ -17,7 +17,7 @@ class Grant(NamedTuple):
 
     - `message`: for the reviewer; it is never compared.
     - `other_platforms`: the platforms that `*` in `platforms` does not stand for.
-    - `include`, `exclude`: the filter, of which only names that `earlier_include`, `earlier_exclude` reject are granted.
+    - `include`, `exclude`: the filter. Names that `earlier_include` and `earlier_exclude` admit are not granted.
     - `tools`: the gained tools and utilities whose names are known.
     - `settings`: the new settings, each with a digest of its value if it has one.
     """
