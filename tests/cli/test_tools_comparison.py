@@ -53,7 +53,7 @@ def test_changes_list_gained_and_lost_tools():
 def test_by_server_block_shows_what_no_widening_names():
     commit_and_edit(FILTERED, UNFILTERED)
     assert run_cli("tools", *SINCE).stdout.endswith("  + (every other tool)\n")
-    assert "| `delete` | `write` |" in run_cli("tools", *SINCE, "--format", "markdown").stdout
+    assert "| `files` | `(every other tool)` |" in run_cli("tools", *SINCE, "--format", "markdown").stdout
 
 
 def test_changes_without_tool_list_are_inexact():

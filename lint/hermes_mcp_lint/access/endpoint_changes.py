@@ -108,8 +108,8 @@ def _find_package(server: Server, arguments: list[str]) -> Package | None:
 
 
 def _describe_package(old: Package, new: Package) -> Text:
-    def format_version(package: Package) -> Text:
-        return t"version `{package.version:name}`" if package.version else "any version"
+    def format_version(package: Package) -> Template:
+        return t"version `{package.version:name}`" if package.version else t"any version"
 
     text = t"runs {format_version(new)} of `{new.name:name}` instead of {format_version(old)}"
     return text if old.name == new.name else t"{text} of `{old.name:name}`"

@@ -102,9 +102,7 @@ def _validate_earlier_copy(options: LoadOptions, inputs_by_argument: InputsByArg
         raise CannotCheck(f"--since-file is a copy of one config, but the inputs are {names}; name only that config")
     copy_path = os.path.abspath(options.earlier_copy.path)
     if any(item.content is None and is_same_file(path, copy_path) for path, item in inputs.items()):
-        raise CannotCheck(
-            f"--since-file {options.earlier_copy.path} is the checked config itself; name an earlier copy"
-        )
+        raise CannotCheck(f"--since-file {options.earlier_copy.path} is the checked config itself, not a copy")
 
 
 def _collect_and_process(pipeline: Pipeline, item: Input) -> FileResult:

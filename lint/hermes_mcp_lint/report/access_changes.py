@@ -96,6 +96,10 @@ def _format_summary(results: list[FileResult]) -> str:
     else:
         verb = "widens" if any(widening.is_certain for widening in widenings) else "may widen"
         summary = f"Access {verb}: {format_count(len(widenings), 'widening')} in {files} compared."
+    if versions := [report.discarded_on for report in list_change_reports(results) if report.discarded_on]:
+        configs = format_count(len(versions), "whole config")
+        notice = f"Hermes {versions[0]} discards {configs}: run `check` for the cause."
+        summary = f"{notice} {summary}" if widenings else notice
     if omitted := [result for result in results if result.is_reported and not result.change_reports]:
         summary += f" {format_count(len(omitted), 'other file')} could not be compared."
     return summary
