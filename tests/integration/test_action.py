@@ -16,6 +16,7 @@ from helpers import (
     commit_all,
     copy_project,
     require_program,
+    run_cli,
     run_command,
     run_git,
     write_file,
@@ -142,6 +143,18 @@ def test_script_uses_tool_cache_python_in_blobless_clone(runner_environment):
     result = run_action_script(runner_environment | {"LINT_SINCE": base}, cwd="../clone")
     assert result.returncode == 1, result.stdout + result.stderr
     assert "title=allowlist-removed" in result.stdout
+
+
+def test_script_passes_accepted_widening(runner_environment):
+    install_python(Path(runner_environment["RUNNER_TOOL_CACHE"], "Python", platform.python_version(), "x64"))
+    write_file(FILTERED)
+    base = commit_all()
+    write_file(build_config("command: files-mcp"))
+    assert run_cli("tools", "config.yaml", "--since", base, "--accept", "weekly report").returncode == 0
+    inputs = {"LINT_FAIL_ON_WIDENING": "true", "LINT_ALLOW_ACCEPTED": "true", "PUSH_BASE": base}
+    result = run_action_script(runner_environment | inputs)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "accepted: weekly report" in result.stdout
 
 
 def test_script_uses_external_settings_and_push_base(runner_environment):
