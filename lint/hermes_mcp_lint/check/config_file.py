@@ -124,7 +124,7 @@ class ConfigFile:
         # A finding can quote the earlier side, and the current text can repeat a secret that only that side names.
         masker = self.previous.masker
         prefix, text, suffix = map(masker.mask_named_secrets, published.excerpt)
-        return replace(published, message=masker.mask_known_secrets(published.message), excerpt=(prefix, text, suffix))
+        return published._replace(message=masker.mask_known_secrets(published.message), excerpt=(prefix, text, suffix))
 
     def list_findings(self, *, with_fixes: bool = True) -> list[Finding]:
         """Return the masked findings. Without `with_fixes`, their `fixes` are not computed."""

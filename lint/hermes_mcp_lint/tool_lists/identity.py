@@ -79,7 +79,7 @@ def compute_value_digest(key: str, value: object) -> str:
     A host or program, which source lines print, counts in full, even if it contains digits.
     """
     strict, full = (_normalize_value({key: value}, "", omit_ambiguous=flag) for flag in (True, False))
-    public_text = None
+    public_text: object = None
     if key == "url" and (parts := split_url(value)) and "@" not in str(value):
         public_text = parts.hostname
     elif key == "command" and re.fullmatch(r"[\w@./\\~+-]+", str(value)):
