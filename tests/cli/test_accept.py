@@ -247,3 +247,19 @@ def test_each_further_widening_fails_until_accepted(seed):
         assert run_tools(base, "--exit-code", "--allow-accepted") == 1, config
         assert run_tools(revision, "--accept", "next") == 0
         assert run_tools(base, "--exit-code", "--allow-accepted") == 0, config
+
+
+@pytest.mark.parametrize("accepted_indexes", [(0, 1, 2), (1, 2), (0, 2), (0, 1)])
+def test_changed_argument_covers_no_other_change_to_args(accepted_indexes):
+    arguments = ["/srv/a", "/srv/b", "/srv/c"]
+    write_server(args=arguments)
+    base = commit_all()
+    for index in range(len(arguments)):
+        arguments[index] = "/"
+        write_server(args=arguments)
+        if index in accepted_indexes:
+            accept_changes()
+        commit_all()
+    assert run_gate(base) == (0 if len(accepted_indexes) == len(arguments) else 1)
+    accept_changes(since=base)
+    assert run_gate(base) == 0

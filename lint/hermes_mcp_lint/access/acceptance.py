@@ -25,6 +25,8 @@ from hermes_mcp_lint.tool_lists.identity import compute_value_digest
 
 _MAX_SEARCHES = 1000
 """The limit of glob searches for one grant and platform; beyond it the grant is not covered."""
+_REPLACES = "replaces "
+"""Precedes the earlier value of an endpoint key, of which a widening shows only the part that changed."""
 
 type _Record = tuple[str, Grant]
 """A reason, and a grant that was accepted with it."""
@@ -108,6 +110,9 @@ class _GrantBuilder:
             settings -= set(_iterate_settings(old, self._before))
             deleted_names = _get_variables(old).keys() - _get_variables(new).keys()
             settings |= {(AccessKind.VARIABLES, f"variable {name} is deleted") for name in deleted_names}
+            for key in old.endpoint.keys() & new.endpoint.keys():
+                if old.server.raw.get(key) != new.server.raw.get(key):
+                    settings.add((AccessKind.ENDPOINT, _REPLACES + _describe_value(key, key, old.server.raw.get(key))))
         texts = {text for kind, text in settings if old is None or kind == widening.kind}
         # A value is described as written, since machines differ; so add the variables that the change itself sets.
         names = [text.strip().removeprefix("env:") for text in REFERENCE.findall(str(new.server.raw))]
@@ -218,6 +223,7 @@ def is_tool_gain_ignored(deployment: Deployment, server_name: str) -> bool:
 
 def _find_reasons(required: Grant, records: list[_Record]) -> list[str]:
     """Return the reasons of the `records` that together cover `required`; empty if a part is not covered."""
+    records = _list_continuous_records(required, records)
     used = [(reason, grant) for reason, grant in records if not set(required.settings).isdisjoint(grant.settings)]
     if not set(required.settings) <= {setting for _, grant in used for setting in grant.settings}:
         return []
@@ -232,6 +238,21 @@ def _find_reasons(required: Grant, records: list[_Record]) -> list[str]:
             return []
         used += group
     return [record[0] for record in records if record in used]
+
+
+def _list_continuous_records(required: Grant, records: list[_Record]) -> list[_Record]:
+    """Drop each record that replaces a value which neither the revision nor an earlier record had."""
+    known_values = _list_replaced_values(required)
+    continuous_records = []
+    for reason, grant in records:
+        if _list_replaced_values(grant) <= known_values:
+            known_values.update(grant.settings)
+            continuous_records.append((reason, grant))
+    return continuous_records
+
+
+def _list_replaced_values(grant: Grant) -> set[str]:
+    return {setting.removeprefix(_REPLACES) for setting in grant.settings if setting.startswith(_REPLACES)}
 
 
 def _has_platform(grant: Grant, platform: str) -> bool:

@@ -171,6 +171,8 @@ def _read_endpoint(server: Server, settings: Mapping[str, Any]) -> dict[str, Any
     endpoint = {key: settings.get(key) for key in (_HTTP_KEYS if server.is_http else _STDIO_KEYS)}
     if server.is_http:
         endpoint["url"] = _normalize_url(endpoint["url"])
+        if not isinstance(endpoint["identity_header"], dict):  # Hermes ignores any other type.
+            del endpoint["identity_header"]
     if server.uses_oauth:
         endpoint["auth"] = "oauth"
         oauth = settings.get("oauth")
