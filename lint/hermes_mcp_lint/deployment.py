@@ -121,6 +121,7 @@ class Deployment:
       `--upgrade-to`.
     - `without_new_overlay`: this config with the overlay of that revision, if the change declares another.
     - `policy_deployments`: this config as loaded by each enclosing settings file whose target or side files differ.
+    - `policy_paths`: the paths that `policy.files` is matched against, if the file was moved since that revision.
     - `acceptances`: the records of accepted widenings that were added since the `--since` revision.
     """
 
@@ -139,6 +140,7 @@ class Deployment:
     earlier_target: Target | None = None
     without_new_overlay: Deployment | None = None
     policy_deployments: tuple[Deployment, ...] = ()
+    policy_paths: tuple[str, ...] = ()
     acceptances: tuple[Acceptance, ...] = ()
 
     @property

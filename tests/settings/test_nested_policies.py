@@ -39,7 +39,7 @@ RELAXATIONS = {
     "partial-configs": ["config.yaml"],
     "hermes-version": "latest",
     "managed-dir": "managed",
-    "policy": {"allowed-hosts": ["*"], "denied-tools": []},
+    "policy": {"allowed-hosts": ["*"], "denied-tools": [], "files": {"bot": {"allowed-hosts": ["*"]}}},
 }
 
 
@@ -69,6 +69,8 @@ def test_other_settings_never_remove_a_violation(seed):
     for directory in (".", "team", "team/bot"):
         write_file(build_config(generator.choice([*ENTRIES, "enabled: false"])), f"{directory}/managed/config.yaml")
     root_settings = {"policy": {"platforms": {"cli": {"allowed-servers": []}}} | generator.choice(POLICIES)}
+    if seed % 2:
+        root_settings = {"policy": {"files": {generator.choice(["team/bot", "*.yaml"]): root_settings["policy"]}}}
     root_settings |= generator.choice([{}, {"severity": {"policy-violation": "warning"}}, {"managed-dir": "managed"}])
     write_settings(root_settings, ".hermes-mcp-lint.toml")
     expected = list_failing_violations()

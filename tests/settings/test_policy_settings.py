@@ -10,7 +10,7 @@ from jsonschema import Draft7Validator
 from helpers import ROOT, STDIO, build_config, lint_config, run_cli, write_file
 from hermes_mcp_lint import CannotCheck, Settings
 from hermes_mcp_lint.rules import get_rules
-from hermes_mcp_lint.settings.policy import PLATFORM_KEYS, POLICY_KEYS
+from hermes_mcp_lint.settings.policy import FILE_POLICY_KEYS, PLATFORM_KEYS, POLICY_KEYS
 from hermes_mcp_lint.settings.settings_file import read_settings
 
 SCHEMA = json.loads((ROOT / "schemas/settings.schema.json").read_text())
@@ -75,6 +75,7 @@ def test_schema_has_the_keys_of_the_parser():
         "enclosing",
     }
     assert set(POLICY_SCHEMA["properties"]) == set(POLICY_KEYS)
+    assert set(POLICY_SCHEMA["properties"]["files"]["additionalProperties"]["properties"]) == set(FILE_POLICY_KEYS)
     assert set(POLICY_SCHEMA["properties"]["platforms"]["additionalProperties"]["properties"]) == set(PLATFORM_KEYS)
     assert SCHEMA["definitions"]["rule"]["enum"] == sorted(get_rules())
 

@@ -215,10 +215,17 @@ def _add_history(file: ConfigFile, revision: str, options: LoadOptions) -> Confi
         raise CannotCheck(history.error)
     earlier_settings = history.settings or file.settings
     previous_file = None if history.is_new else _load_revision(file, revision, earlier_settings, options)
+    if previous_file and file.path and (earlier_path := get_baseline(file.path, revision).find_earlier_path(file.path)):
+        previous_file = _set_policy_paths(previous_file, earlier_path)
+        file = _set_policy_paths(file, file.path, earlier_path)
     if history.is_side_file:
         deployments = [replace(deployment, previous=(deployment,)) for deployment in file.deployments]
         return replace(file, deployments=tuple(deployments), previous=previous_file)
     return _attach_previous_file(file, previous_file, earlier_settings)
+
+
+def _set_policy_paths(file: ConfigFile, *paths: str) -> ConfigFile:
+    return replace(file, deployments=tuple(replace(item, policy_paths=paths) for item in file.deployments))
 
 
 def _attach_previous_file(file: ConfigFile, previous_file: ConfigFile | None, earlier: Settings) -> ConfigFile:

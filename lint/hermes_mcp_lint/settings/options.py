@@ -61,6 +61,18 @@ class Settings(NamedTuple):
     def matches_path(self, patterns: Iterable[str], path: str) -> bool:
         return any(matches_path_pattern(pattern, path, base_directory=self.folder) for pattern in patterns)
 
+    def matches_policy_path(self, pattern: str, path: str) -> bool:
+        """Match `path` as given and with symlinks resolved. Outside `folder`, `pattern` matches at any depth."""
+        is_inside = False
+        for resolve_path in (os.path.abspath, os.path.realpath):
+            config_path, base_directory = resolve_path(path), resolve_path(self.folder)
+            if config_path.startswith(os.path.join(base_directory, "")):
+                is_inside = True
+                if matches_path_pattern(pattern, config_path, base_directory=base_directory):
+                    return True
+        unanchored_pattern = "**/" + pattern.removeprefix("./").removeprefix("/")
+        return not is_inside and self.matches_path([unanchored_pattern], path)
+
     def is_excluded(self, path: str) -> bool:
         return self.matches_path(self.exclude, path)
 

@@ -9,12 +9,14 @@ from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.message import format_suggestion
 from hermes_mcp_lint.core.text import FuzzyMatcher
 from hermes_mcp_lint.hermes.toolsets import BUILT_IN
+from hermes_mcp_lint.settings.options import compile_path_pattern
 
 _CHARACTER_CLASS = r"\[!?+\]?+[^\]]*+\]"
 _HOST_PATTERN = r"[A-Za-z0-9*?._-]+|\[?[0-9A-Fa-f.*]*:[0-9A-Fa-f.*]*:[0-9A-Fa-f:.*]*\]?"
 _GLOB_SYNTAX = "is not a glob; the only special forms are `*`, `?` and `[...]`, and each pattern is one list item"
 _MAX_OCTET = 255
-POLICY_KEYS = ("allowed-hosts", "allowed-commands", "denied-tools", "read-only-servers", "platforms")
+FILE_POLICY_KEYS = ("allowed-hosts", "allowed-commands", "denied-tools", "read-only-servers", "platforms")
+POLICY_KEYS = (*FILE_POLICY_KEYS, "files")
 PLATFORM_KEYS = ("allowed-servers", "denied-tools", "read-only-servers")
 ALL_PLATFORMS = "*"
 _BUILT_IN_PLATFORMS = [name.removeprefix("hermes-").replace("-", "_") for name in sorted(BUILT_IN) if "hermes-" in name]
@@ -24,37 +26,66 @@ class Restrictions(NamedTuple):
     """The server and tool restrictions of one table. `allowed_servers` is None if every server is allowed."""
 
     table_name: str
+    covers_all_platforms: bool
     denied_tools: tuple[str, ...]
     read_only_servers: tuple[str, ...]
     allowed_servers: tuple[str, ...] | None
 
 
+class Allowlist(NamedTuple):
+    """The `patterns` of the key whose dotted name is `setting`."""
+
+    setting: str
+    patterns: tuple[str, ...]
+
+
 class Policy(NamedTuple):
     """A validated policy. An allowlist that is None allows everything; an empty one allows nothing."""
 
-    allowed_hosts: tuple[str, ...] | None
-    allowed_commands: tuple[str, ...] | None
+    allowed_hosts: Allowlist | None
+    allowed_commands: Allowlist | None
     restrictions: Restrictions
     platforms: dict[str, Restrictions]
+    path_pattern: str | None
+    """The key in `policy.files`; None for `[policy]`, which applies to every config."""
 
 
-def parse_policy(value: object) -> Policy:
-    """Return the policy in the table `value`. Raise `CannotCheck` for an unknown key or an invalid value."""
+def parse_policies(value: object) -> list[Policy]:
+    """Return the policy in the table `value`, then those of its `files`. Raise `CannotCheck` for an invalid one."""
     table = _require_table(value, "policy")
+    policies = [_parse_policy(table, "policy", None)]
+    for pattern, file_table in _require_table(table.get("files", {}), "policy.files").items():
+        table_name = f'policy.files."{pattern}"'
+        if defect := _find_path_defect(pattern):
+            raise CannotCheck(f"`{table_name}` can never match: its path pattern {defect}")
+        compile_path_pattern(pattern)
+        policies.append(_parse_policy(_require_table(file_table, table_name), table_name, pattern))
+    return policies
+
+
+def _parse_policy(table: Mapping[str, object], table_name: str, path_pattern: str | None) -> Policy:
     if "allowed-servers" in table:
-        raise CannotCheck('`allowed-servers` belongs in `[policy.platforms.NAME]`; the name "*" covers all platforms')
-    _validate_keys(table, "policy", POLICY_KEYS)
-    platform_tables = _require_table(table.get("platforms", {}), "policy.platforms")
+        raise CannotCheck(
+            f'`allowed-servers` belongs in `[{table_name}.platforms.NAME]`; the name "*" covers all platforms'
+        )
+    _validate_keys(table, table_name, POLICY_KEYS if path_pattern is None else FILE_POLICY_KEYS)
+    platform_tables = _require_table(table.get("platforms", {}), f"{table_name}.platforms")
     return Policy(
-        allowed_hosts=_parse_patterns(table, "policy", "allowed-hosts"),
-        allowed_commands=_parse_patterns(table, "policy", "allowed-commands"),
-        restrictions=_parse_restrictions(table, "policy"),
-        platforms={name: _parse_platform(name, platform_table) for name, platform_table in platform_tables.items()},
+        allowed_hosts=_parse_allowlist(table, table_name, "allowed-hosts"),
+        allowed_commands=_parse_allowlist(table, table_name, "allowed-commands"),
+        restrictions=_parse_restrictions(table, table_name, ALL_PLATFORMS),
+        platforms={name: _parse_platform(name, value, table_name) for name, value in platform_tables.items()},
+        path_pattern=path_pattern,
     )
 
 
-def _parse_platform(name: str, value: object) -> Restrictions:
-    table_name = f"policy.platforms.{name}"
+def _parse_allowlist(table: Mapping[str, object], table_name: str, key: str) -> Allowlist | None:
+    patterns = _parse_patterns(table, table_name, key)
+    return None if patterns is None else Allowlist(f"{table_name}.{key}", patterns)
+
+
+def _parse_platform(name: str, value: object, policy_name: str) -> Restrictions:
+    table_name = f"{policy_name}.platforms.{name}"
     table = _require_table(value, table_name)
     _validate_keys(table, table_name, PLATFORM_KEYS)
     if name != ALL_PLATFORMS and not re.fullmatch(r"[\w.-]+|cron:[^*]+", name):
@@ -62,13 +93,14 @@ def _parse_platform(name: str, value: object) -> Restrictions:
     # Plugins add platforms, so only a name that is close to a built-in one is rejected.
     nearest = FuzzyMatcher(_BUILT_IN_PLATFORMS, cutoff=0.8).find_nearest(name.lower().removeprefix("hermes-"))
     if nearest and not name.startswith((f"{nearest}_", "cron:")) and name != nearest:
-        raise CannotCheck(f"unknown platform `{name}` in `policy.platforms`; did you mean `{nearest}`?")
-    return _parse_restrictions(table, table_name)
+        raise CannotCheck(f"unknown platform `{name}` in `{policy_name}.platforms`; did you mean `{nearest}`?")
+    return _parse_restrictions(table, table_name, name)
 
 
-def _parse_restrictions(table: Mapping[str, object], table_name: str) -> Restrictions:
+def _parse_restrictions(table: Mapping[str, object], table_name: str, platform: str) -> Restrictions:
     return Restrictions(
         table_name=table_name,
+        covers_all_platforms=platform == ALL_PLATFORMS,
         denied_tools=_parse_patterns(table, table_name, "denied-tools") or (),
         read_only_servers=_parse_patterns(table, table_name, "read-only-servers") or (),
         allowed_servers=_parse_patterns(table, table_name, "allowed-servers"),
@@ -104,6 +136,18 @@ def _parse_patterns(table: Mapping[str, object], table_name: str, key: str) -> t
             # The pattern is not quoted, since a URL can contain credentials.
             raise CannotCheck(f"`{table_name}.{key}[{index}]` can never match: it {defect}")
     return tuple(patterns)
+
+
+def _find_path_defect(pattern: str) -> str | None:
+    if not pattern or pattern != pattern.strip():
+        return "is empty or has surrounding whitespace"
+    if re.match(r"~/|[A-Za-z]:[/\\]|\$", pattern) or "${" in pattern:
+        return "must be relative, and `~` and variables are not expanded"
+    if {"", ".", ".."} & set(re.sub(r"^\.?/", "", pattern).removesuffix("/").split("/")):
+        return "has an empty, `.` or `..` segment"
+    if find_server_defect(pattern):
+        return "is not a glob; the only special forms are `*`, `**`, `?` and `[...]`, and the separator is `/`"
+    return None
 
 
 def find_server_defect(pattern: str) -> str | None:

@@ -10,13 +10,13 @@ from hermes_mcp_lint.core.findings import SEVERITY_RANKS
 from hermes_mcp_lint.core.message import format_suggestion
 from hermes_mcp_lint.hermes.versions import parse_target
 from hermes_mcp_lint.settings.options import Settings
-from hermes_mcp_lint.settings.policy import parse_policy
+from hermes_mcp_lint.settings.policy import parse_policies
 
 
 def validate_settings(settings: Settings) -> None:
     """Raise `CannotCheck` for an unknown Hermes version, rule name or severity, or an invalid policy."""
     if settings.policy is not None:
-        parse_policy(settings.policy)
+        parse_policies(settings.policy)
     if settings.hermes_version is not None:
         parse_target(settings.hermes_version, "")
     rule_lists = [

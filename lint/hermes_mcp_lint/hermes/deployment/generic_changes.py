@@ -57,6 +57,33 @@ def iterate_generic_values(server: Server, config: EffectiveConfig) -> Iterator[
             yield row.kind, name, value
 
 
+class ListOverride(NamedTuple):
+    """An input that replaces the toolset list of `platform`. An empty `toolsets` selects every server."""
+
+    description: str
+    platform: str
+    toolsets: frozenset[str]
+    location: tuple[Document, KeyPath]
+
+
+def iterate_list_overrides(config: EffectiveConfig, version: VersionTracker) -> Iterator[ListOverride]:
+    """Yield `agent.coding_context` if it may be `focus`, and each webhook route that has a toolset list."""
+    document = config.inputs.webhook_subscriptions
+    route_tables: list[tuple[Any, KeyPath, Document | None]] = [(parse_optional_object(document), (), document)]
+    for name, path, row in _SETTINGS:
+        value = config.get_value(path, version)
+        if row is WEBHOOK_ROUTES:
+            route_tables.append((value, path, None))
+        elif name == "agent.coding_context" and row.may_widen(None, value):
+            yield ListOverride(f"`{name}`", "cli", frozenset(), config.locate(path))
+    for routes, table_path, document in route_tables:
+        for route in routes if isinstance(routes, dict) else ():
+            if toolsets := _parse_route_list(_get_nested(routes, (route, "toolsets"))):
+                key_path = (*table_path, route, "toolsets")
+                location = (document, key_path) if document else config.locate(key_path)
+                yield ListOverride("the toolset list of a route", "webhook", frozenset(toolsets), location)
+
+
 def find_generic_changes(
     old: Server, new: Server, before: EffectiveConfig, after: EffectiveConfig
 ) -> Iterator[GenericChange]:

@@ -28,6 +28,7 @@ from hermes_mcp_lint.rules.policy.command_patterns import (
 )
 from hermes_mcp_lint.rules.policy.problems import build_unverifiable, format_subject
 from hermes_mcp_lint.rules.rule import Problem, Problems
+from hermes_mcp_lint.settings.policy import Allowlist
 
 _TRANSPARENT_WRAPPERS = ("env", "exec", "nice", "nohup", "stdbuf", "timeout")
 _OPAQUE_CAUSES = {
@@ -36,7 +37,6 @@ _OPAQUE_CAUSES = {
     OpaqueReason.LIMIT_EXCEEDED: "the command exceeds the length or nesting limit",
 }
 _DIRECT_LAUNCH_HELP = "start the server directly with `command` and `args`"
-_SETTING = "policy.allowed-commands"
 _SOURCE_EFFECT = "changes the origin of packages"
 _CODE_EFFECT = "can load or run other code"
 _OPTION_EFFECTS = {
@@ -59,16 +59,16 @@ _HARMLESS_VALUES = {
 }
 
 
-def check_commands(server: Server, patterns: tuple[str, ...]) -> Problems:
+def check_commands(server: Server, allowlist: Allowlist) -> Problems:
     """Yield the violations of the first check that `server` fails, since it can invalidate the later checks."""
     launch = server.launch
-    if launch is None or "*" in patterns:
+    if launch is None or "*" in allowlist.patterns:
         return
     yield from (
-        list(check_transparency(launch, _SETTING))
-        or list(_check_wrappers(server, launch, patterns))
-        or list(_check_launched_code(server, launch, patterns))
-        or _check_overrides(server, launch, patterns)
+        list(check_transparency(launch, allowlist.setting))
+        or list(_check_wrappers(server, launch, allowlist))
+        or list(_check_launched_code(server, launch, allowlist))
+        or _check_overrides(server, launch, allowlist)
     )
 
 
@@ -96,34 +96,34 @@ def _list_packages(launch: Launch) -> list[Package]:
     return [package for package in (launch.package, *launch.additional_packages) if package]
 
 
-def _check_wrappers(server: Server, launch: Launch, patterns: tuple[str, ...]) -> Problems:
+def _check_wrappers(server: Server, launch: Launch, allowlist: Allowlist) -> Problems:
     for wrapper in launch.wrappers:
-        if wrapper not in _TRANSPARENT_WRAPPERS and not matches_program(wrapper, patterns):
+        if wrapper not in _TRANSPARENT_WRAPPERS and not matches_program(wrapper, allowlist.patterns):
             cause = t"the wrapper `{wrapper:name}` decides what runs"
             help_text = t"{_DIRECT_LAUNCH_HELP:public}, or add `{wrapper:name}` to the policy"
-            yield build_unverifiable(_SETTING, ("command",), cause=cause, help=help_text)
+            yield build_unverifiable(allowlist.setting, ("command",), cause=cause, help=help_text)
             return
     words = [server.effective_config["command"].strip(), *server.arguments]
     for index, text in enumerate(words[: launch.program.index + 1], start=COMMAND_INDEX):
         if get_program_name(text) in launch.wrappers and not is_system_program(text):
-            yield from _check_program(server, Argument(text, index), patterns)
+            yield from _check_program(server, Argument(text, index), allowlist)
 
 
-def _check_launched_code(server: Server, launch: Launch, patterns: tuple[str, ...]) -> Problems:
+def _check_launched_code(server: Server, launch: Launch, allowlist: Allowlist) -> Problems:
     if launch.package is None or not is_system_program(launch.program.text):
-        yield from _check_program(server, launch.program, patterns)
+        yield from _check_program(server, launch.program, allowlist)
     for package in _list_packages(launch):
         if is_unresolved(package.name):
-            yield _build_unknown_variable(_SETTING, package.index)
-        elif not matches_package(package, patterns):
+            yield _build_unknown_variable(allowlist.setting, package.index)
+        elif not matches_package(package, allowlist.patterns):
             noun = "image" if package.ecosystem is Ecosystem.IMAGE else "package"
             # A URL can contain credentials.
             name = None if package.source is PackageSource.URL else package.name
-            yield _build_not_allowed(server, package.index, noun, name)
-    yield from _check_executable(server, launch, patterns)
+            yield _build_not_allowed(server, allowlist, package.index, noun, name)
+    yield from _check_executable(server, launch, allowlist)
 
 
-def _check_executable(server: Server, launch: Launch, patterns: tuple[str, ...]) -> Problems:
+def _check_executable(server: Server, launch: Launch, allowlist: Allowlist) -> Problems:
     """With `--package` or `--from`, the operand can name any program, not only one that the package provides."""
     target = launch.target
     if launch.package is None or target is None or launch.container:
@@ -131,40 +131,42 @@ def _check_executable(server: Server, launch: Launch, patterns: tuple[str, ...])
     packages = _list_packages(launch)
     has_package_option = any(option.name in ("--package", "--from", "--spec") for option in launch.options)
     if has_package_option and all(target.text != package.name.rpartition("/")[2] for package in packages):
-        yield from _check_program(server, target, patterns)
+        yield from _check_program(server, target, allowlist)
 
 
-def _check_program(server: Server, program: Argument, patterns: tuple[str, ...]) -> Problems:
+def _check_program(server: Server, program: Argument, allowlist: Allowlist) -> Problems:
     if is_unresolved(program.text):
-        yield _build_unknown_variable(_SETTING, program.index)
-    elif not matches_program(program.text, patterns):
+        yield _build_unknown_variable(allowlist.setting, program.index)
+    elif not matches_program(program.text, allowlist.patterns):
         # An unsplit command line can contain credentials.
-        yield _build_not_allowed(server, program.index, "program", None if " " in program.text else program.text)
+        yield _build_not_allowed(
+            server, allowlist, program.index, "program", None if " " in program.text else program.text
+        )
 
 
-def _build_not_allowed(server: Server, index: int, noun: str, name: str | None) -> Problem:
+def _build_not_allowed(server: Server, allowlist: Allowlist, index: int, noun: str, name: str | None) -> Problem:
     path = get_argument_path(index)
     return Problem(
         path,
-        cause=t"{format_subject(server, path, noun, name)} is not in `{_SETTING:public}`",
+        cause=t"{format_subject(server, path, noun, name)} is not in `{allowlist.setting:name}`",
         help=t"use an allowed {noun:public}, or add this one to the policy; a path or URL must be listed as such",
-        extent=Extent(_SETTING, subject=name or ""),
+        extent=Extent(allowlist.setting, subject=name or ""),
     )
 
 
-def _check_overrides(server: Server, launch: Launch, patterns: tuple[str, ...]) -> Problems:
-    """Yield a violation for each override in `launch` and `env`, except a registry URL that is in `patterns`."""
+def _check_overrides(server: Server, launch: Launch, allowlist: Allowlist) -> Problems:
+    """Yield a violation for each override in `launch` and `env`, except a registry URL that is in `allowlist`."""
     effects = _OPTION_EFFECTS
     if launch.package and not launch.container:
         effects = effects | _PACKAGE_OPTION_EFFECTS
     for option in launch.options:
-        if option.role in effects and not (option.value and _is_allowed_url(option.value.text, patterns)):
-            yield _build_violation(get_argument_path(option.index), option.name, effects[option.role])
+        if option.role in effects and not (option.value and _is_allowed_url(option.value.text, allowlist.patterns)):
+            yield _build_violation(allowlist, get_argument_path(option.index), option.name, effects[option.role])
     for path, name, value in _iterate_variables(server, launch):
-        if re.fullmatch(_SOURCE_VARIABLES, name) and not _is_allowed_url(value, patterns):
-            yield _build_violation(path, name, _SOURCE_EFFECT)
+        if re.fullmatch(_SOURCE_VARIABLES, name) and not _is_allowed_url(value, allowlist.patterns):
+            yield _build_violation(allowlist, path, name, _SOURCE_EFFECT)
         elif re.fullmatch(_CODE_VARIABLES, name) and not re.fullmatch(_HARMLESS_VALUES.get(name, ""), value):
-            yield _build_violation(path, name, _CODE_EFFECT)
+            yield _build_violation(allowlist, path, name, _CODE_EFFECT)
 
 
 def _iterate_variables(server: Server, launch: Launch) -> Iterator[tuple[KeyPath, str, str]]:
@@ -182,8 +184,8 @@ def _is_allowed_url(value: str, patterns: tuple[str, ...]) -> bool:
     return not is_unresolved(value) and matches_url(value, patterns)
 
 
-def _build_violation(path: KeyPath, name: str, effect: str) -> Problem:
+def _build_violation(allowlist: Allowlist, path: KeyPath, name: str, effect: str) -> Problem:
     alternative = ", or add the registry URL to the policy" if effect == _SOURCE_EFFECT else ""
     return build_unverifiable(
-        _SETTING, path, cause=t"`{name:name}` {effect:public}", help=t"remove it{alternative:public}"
+        allowlist.setting, path, cause=t"`{name:name}` {effect:public}", help=t"remove it{alternative:public}"
     )

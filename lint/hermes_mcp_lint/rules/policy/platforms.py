@@ -13,6 +13,7 @@ from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.nodes import KeyPath, Scalar, Sequence
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.deployment import EffectiveConfig
+from hermes_mcp_lint.hermes.deployment.generic_changes import ListOverride, iterate_list_overrides
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import is_unresolved
 from hermes_mcp_lint.hermes.versions import VersionTracker
@@ -32,6 +33,8 @@ class PlatformScope(NamedTuple):
     server_names: frozenset[str]
     unknown_servers: frozenset[str]
     """The members of `server_names` that are offered only for some values of an unknown variable."""
+    override: ListOverride | None = None
+    """The input that may offer `server_names` in place of the platform's toolset list."""
 
 
 def matches_server_name(names: Iterable[str], patterns: tuple[str, ...]) -> bool:
@@ -43,6 +46,8 @@ def list_platform_scopes(policy: Policy, deployment: Deployment, version: Versio
         return []
     config = deployment.get_effective_config(version)
     named_platforms = [name for name in policy.platforms if not name.startswith(f"{CRON_PLATFORM}:")]
+    overrides = list(iterate_list_overrides(config, version))
+    named_platforms += dict.fromkeys(override.platform for override in overrides)
     access = compute_access(config, version, extra_platforms=[*named_platforms, CRON_PLATFORM], assume_started=True)
     all_servers = frozenset(name for name, server in access.servers.items() if server.is_running)
     job_tables = _map_job_tables(deployment, version)
@@ -53,7 +58,21 @@ def list_platform_scopes(policy: Policy, deployment: Deployment, version: Versio
         for name, restrictions in policy.platforms.items():
             if name in (ALL_PLATFORMS, platform, platform.partition(":")[0]) or name in job_tables[platform]:
                 scopes.append(PlatformScope(restrictions, platform, offered_servers | unknown_servers, unknown_servers))
+                for override in overrides:
+                    if override.platform == platform:
+                        added_servers = _select_override_servers(override, all_servers) - offered_servers
+                        scopes.append(PlatformScope(restrictions, platform, added_servers, frozenset(), override))
     return scopes
+
+
+def _select_override_servers(override: ListOverride, all_servers: frozenset[str]) -> frozenset[str]:
+    """Return an upper bound of the servers that `override` offers."""
+    names = override.toolsets
+    is_restricted = "no_mcp" in names or not names.isdisjoint(all_servers)
+    if not is_restricted or names & {"all", "*"} or any(map(is_unresolved, names)):
+        return all_servers
+    selected_names = {name.removeprefix("mcp-") for name in names if name.startswith("mcp-")}
+    return all_servers & (selected_names if "no_mcp" in names else selected_names | names)
 
 
 def _map_job_tables(deployment: Deployment, version: VersionTracker) -> dict[str, set[str]]:
@@ -90,7 +109,7 @@ def check_allowed_servers(server_name: str, scopes: list[PlatformScope], config:
     for scope in scopes:
         patterns = scope.restrictions.allowed_servers
         if patterns is not None and not matches_server_name([server_name], patterns):
-            location = config.find_toolset_list(scope.platform)
+            location = scope.override.location if scope.override else config.find_toolset_list(scope.platform)
             groups[scope.restrictions, location, server_name in scope.unknown_servers].append(scope)
     for (_, location, _), group in groups.items():
         problem = _report_server(server_name, group[0], location)
@@ -107,7 +126,13 @@ def _report_server(server_name: str, scope: PlatformScope, location: tuple[Docum
         help="make this a list with an allowed, enabled server or `no_mcp`; otherwise it selects every server",
         extent=Extent(setting),
     )
-    if server_name in scope.unknown_servers:
+    if scope.override:
+        cause = t"{scope.override.description:public} may offer `{server_name:name}` on `{scope.platform:name}`"
+        help_text = "remove this setting, which replaces the platform's toolset list"
+        if scope.override.toolsets:
+            help_text = "list only allowed servers here; if there is none, add `no_mcp`"
+        problem = build_unverifiable(setting, (), cause=cause, help=help_text)
+    elif server_name in scope.unknown_servers:
         cause = t"an unknown variable decides whether `{server_name:name}` is offered on `{scope.platform:name}`"
         help_text = "write the list and its servers' `enabled` literally, or set the variable and pass --host"
         problem = build_unverifiable(setting, (), cause=cause, help=help_text)

@@ -11,12 +11,20 @@ from hermes_mcp_lint.rules.policy.platforms import PlatformScope, check_allowed_
 from hermes_mcp_lint.rules.policy.problems import update_extent
 from hermes_mcp_lint.rules.policy.tools import ToolChecker, iterate_constraints
 from hermes_mcp_lint.rules.rule import Problems, Rule
-from hermes_mcp_lint.settings.policy import Policy, parse_policy
+from hermes_mcp_lint.settings.policy import Policy, parse_policies
 
 
 def check_file(deployment: Deployment, version: VersionTracker) -> Problems:
     """Check the config that Hermes loads, which is the backup if the file has a YAML error."""
-    policy = parse_policy(deployment.settings.policy)
+    settings = deployment.settings
+    paths = deployment.policy_paths or ([deployment.path] if deployment.path else [])
+    for policy in parse_policies(settings.policy):
+        pattern = policy.path_pattern
+        if pattern is None or any(settings.matches_policy_path(pattern, path) for path in paths):
+            yield from _check_policy(policy, deployment, version)
+
+
+def _check_policy(policy: Policy, deployment: Deployment, version: VersionTracker) -> Problems:
     config = deployment.get_effective_config(version)
     scopes = list_platform_scopes(policy, deployment, version)
     checked_platforms = frozenset(scope.platform for scope in scopes)
@@ -69,7 +77,8 @@ def _check_tools(server: Server, deployment: Deployment, policy: Policy, scopes:
 RULE = Rule(
     "policy-violation",
     "The deployment violates the policy in the settings",
-    "The `[policy]` table restricts hosts, commands, tools and each platform's servers. It is checked on the "
+    "The `[policy]` table restricts hosts, commands, tools and each platform's servers, and each "
+    '`[policy.files."PATTERN"]` does so for the matching configs. They are checked on the '
     "effective config for every target version. What cannot be verified is a violation.",
     bad="mcp_servers:\n  files:\n    command: files-mcp",
     good="mcp_servers:\n  files:\n    command: files-mcp\n    tools:\n      include: [read_file]",

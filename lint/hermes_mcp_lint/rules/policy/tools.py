@@ -24,7 +24,7 @@ from hermes_mcp_lint.rules.policy.denied_names import build_denied_set, build_ex
 from hermes_mcp_lint.rules.policy.platforms import matches_server_name
 from hermes_mcp_lint.rules.policy.problems import build_unverifiable, update_extent
 from hermes_mcp_lint.rules.rule import Problem, Problems
-from hermes_mcp_lint.settings.policy import ALL_PLATFORMS, Restrictions
+from hermes_mcp_lint.settings.policy import Restrictions
 from hermes_mcp_lint.tool_lists.catalog_lookup import find_catalog_entry
 from hermes_mcp_lint.tool_lists.snapshot import matches_server
 from hermes_mcp_lint.tool_lists.tool_list import ToolList
@@ -38,11 +38,8 @@ class ToolConstraint(NamedTuple):
     """One policy key as it applies to one server. Without `denied_patterns`, it requires read-only tools."""
 
     setting: str
+    covers_all_platforms: bool
     denied_patterns: tuple[str, ...] = ()
-
-    @property
-    def covers_all_platforms(self) -> bool:
-        return self.setting.rpartition(".")[0] in ("policy", f"policy.platforms.{ALL_PLATFORMS}")
 
     def denies_name(self, name: str) -> bool:
         """Also match the sanitized `name`, which is the spelling that Hermes shows to the model."""
@@ -63,9 +60,11 @@ def iterate_constraints(restrictions: Restrictions, server_names: set[str]) -> I
         elif matches_server_name(server_names, (server_pattern,)):
             denied_patterns.append(tool_pattern)
     if denied_patterns:
-        yield ToolConstraint(f"{restrictions.table_name}.denied-tools", tuple(denied_patterns))
+        yield ToolConstraint(
+            f"{restrictions.table_name}.denied-tools", restrictions.covers_all_platforms, tuple(denied_patterns)
+        )
     if matches_server_name(server_names, restrictions.read_only_servers):
-        yield ToolConstraint(f"{restrictions.table_name}.read-only-servers")
+        yield ToolConstraint(f"{restrictions.table_name}.read-only-servers", restrictions.covers_all_platforms)
 
 
 class ToolChecker:
