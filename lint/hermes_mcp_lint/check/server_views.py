@@ -167,6 +167,13 @@ def _find_recorded_tools(deployment: Deployment, server: Server) -> RecordedTool
     return deployment.get_recorded_tools(server)
 
 
+def find_listed_tools(deployment: Deployment, server: Server) -> list[str]:
+    """Return the unmasked names in the tool list that the report shows for `server`; empty if it is unknown."""
+    recorded = _find_recorded_tools(deployment, server)
+    tool_list = recorded.tool_list if recorded else _find_tool_list(deployment, server)[0]
+    return list(tool_list.tools) if tool_list else []
+
+
 def _register_tools(deployment: Deployment, server: Server) -> dict[str, str] | None:
     """Return the registered name of each tool and utility of `server`; None if its tool list is unknown."""
     if _get_server_status(deployment, server).state is not ServerState.ON:

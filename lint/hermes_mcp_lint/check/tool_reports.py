@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from hermes_mcp_lint.check.config_file import ConfigFile
 from hermes_mcp_lint.check.server_views import CHARACTERS_PER_TOKEN, ServerView, build_server_views, map_platforms
+from hermes_mcp_lint.check.usage_views import UsageView, build_usage_views
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.secrets.masker import SecretMasker
@@ -28,6 +29,8 @@ class ToolReport(NamedTuple):
     servers: list[ServerView]
     matrix: dict[str, dict[str, ToolCounts]]
     """For each platform, the counts of the servers that it is offered."""
+    usages: list[UsageView] | None = None
+    """The recorded calls of each of `servers`; None without `--usage`."""
 
 
 def list_loaded_names(file: ConfigFile) -> list[str]:
@@ -44,7 +47,7 @@ def list_loaded_names(file: ConfigFile) -> list[str]:
     return names
 
 
-def build_tool_report(deployment: Deployment, masker: SecretMasker) -> ToolReport:
+def build_tool_report(deployment: Deployment, masker: SecretMasker, *, with_usage: bool = False) -> ToolReport:
     servers_by_platform = map_platforms(deployment)
     views = build_server_views(deployment, masker, servers_by_platform)
     matrix: dict[str, dict[str, ToolCounts]] = {masker.mask_name(platform): {} for platform in servers_by_platform}
@@ -52,7 +55,8 @@ def build_tool_report(deployment: Deployment, masker: SecretMasker) -> ToolRepor
         counts = _count_tools(view)
         for platform in view.platforms:
             matrix[platform][view.name] = counts
-    return ToolReport(deployment.document.source.name, views, matrix)
+    usages = build_usage_views(deployment, views, masker) if with_usage else None
+    return ToolReport(deployment.document.source.name, views, matrix, usages)
 
 
 def _count_tools(view: ServerView) -> ToolCounts:

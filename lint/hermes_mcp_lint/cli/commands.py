@@ -209,6 +209,7 @@ def _check_files(**options: Any) -> ExitStatus:
     shell_complete=_complete_version,
     help="Compare with the same config on this Hermes version.",
 )
+@click.option("--usage", is_flag=True, help="Show the calls of each tool that Hermes recorded in state.db.")
 @click.option("--exit-code", is_flag=True, help="With a comparison: exit 1 if access widens.")
 @click.option("--accept", metavar="REASON", help="Record the shown widenings as accepted, beside the config.")
 @click.option("--allow-accepted", is_flag=True, help="With --exit-code: pass the newly accepted widenings.")

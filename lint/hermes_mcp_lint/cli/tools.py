@@ -23,6 +23,7 @@ from hermes_mcp_lint.report.tools import (
     render_omissions_markdown,
 )
 from hermes_mcp_lint.report.tools_json import render_tools_json
+from hermes_mcp_lint.report.usage import render_usage_markdown, render_usage_text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +31,7 @@ class ToolsOptions(CommandOptions):
     report_format: ToolsFormat
     since_version: str | None
     exit_code: bool
+    usage: bool
 
     @property
     def is_comparison(self) -> bool:
@@ -42,7 +44,7 @@ def run_tools(options: ToolsOptions) -> ExitStatus:
     pipeline = options.build_pipeline(partial(_report_tools, options, earlier_target))
     results = run_batch(pipeline, collect_inputs(options.paths), writes_files=options.accept is not None)
     print_file_errors(results)
-    if options.is_comparison and options.report_format is not ToolsFormat.JSON:
+    if (options.is_comparison or options.usage) and options.report_format is not ToolsFormat.JSON:
         _print_connection_errors(results)
     if any(result.is_checked for result in results):
         write_output(_render_results(options, results))
@@ -57,6 +59,8 @@ def _validate_options(options: ToolsOptions) -> None:
         raise CannotCheck("--since-file and --since-version cannot be combined; run one comparison at a time")
     if options.since and options.since_version:
         raise CannotCheck("--since and --since-version cannot be combined; run one comparison at a time")
+    if options.usage and options.is_comparison:
+        raise CannotCheck("--usage cannot be combined with --since, --since-file or --since-version")
     if options.no_mask and options.report_format is ToolsFormat.MARKDOWN:
         raise CannotCheck("--no-mask cannot be combined with --format markdown, whose report is published")
     if options.exit_code and not options.is_comparison:
@@ -74,7 +78,9 @@ def _validate_options(options: ToolsOptions) -> None:
 
 def _report_tools(options: ToolsOptions, earlier_target: Target | None, file: ConfigFile, result: FileResult) -> None:
     result.servers = list_loaded_names(file)
-    tool_reports = [build_tool_report(deployment, file.masker) for deployment in file.deployments]
+    tool_reports = [
+        build_tool_report(deployment, file.masker, with_usage=options.usage) for deployment in file.deployments
+    ]
     if earlier_target:
         result.change_reports = compare_with_version(file, earlier_target)
     elif file.deployments[0].previous is not None:
@@ -95,6 +101,10 @@ def _render_results(options: ToolsOptions, results: list[FileResult]) -> str:
     match options.report_format:
         case ToolsFormat.JSON:
             return render_tools_json(results, with_changes=options.is_comparison)
+        case ToolsFormat.TEXT if options.usage:
+            return render_usage_text(results)
+        case ToolsFormat.MARKDOWN if options.usage:
+            return render_omissions_markdown(results) + render_usage_markdown(results)
         case ToolsFormat.TEXT:
             if options.is_comparison:
                 return render_changes_text(results) + _describe_acceptance(options, results)

@@ -14,6 +14,7 @@ EVENT_UTILITIES = ("list_event_types", "subscribe_event", "unsubscribe_event")
 """Tools that `events: true` adds regardless of filters and capabilities."""
 
 MAX_NAME_LENGTH = 64
+_TRUNCATED_LENGTH = 55
 
 
 def sanitize_name(name: object) -> str:
@@ -28,8 +29,23 @@ def build_full_name(server: object, tool: str, version: VersionTracker) -> str:
 def build_registered_name(server: object, tool: str, version: VersionTracker) -> str:
     name = build_full_name(server, tool, version)
     if len(name) > MAX_NAME_LENGTH and version.resolve_change(changes.NAMES_CLAMPED):
-        return f"{name[:55]}_{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+        return _truncate_name(name)
     return name
+
+
+def _truncate_name(name: str) -> str:
+    return f"{name[:_TRUNCATED_LENGTH]}_{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
+def list_recorded_names(server: object, tool: str) -> list[str]:
+    """Return the registered names of `tool` on all releases, since a database outlives upgrades."""
+    old_name, name = (separator.join(["mcp", sanitize_name(server), sanitize_name(tool)]) for separator in ("_", "__"))
+    return [old_name, name, _truncate_name(name)] if len(name) > MAX_NAME_LENGTH else [old_name, name]
+
+
+def list_recorded_prefixes(server: object) -> tuple[str, str]:
+    """Return prefixes such that each result of `list_recorded_names` for `server` has one."""
+    return f"mcp_{sanitize_name(server)}_", f"mcp__{sanitize_name(server)}__"[:_TRUNCATED_LENGTH]
 
 
 def strip_prefix(name: str, server: object) -> str | None:

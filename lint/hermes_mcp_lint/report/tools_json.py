@@ -1,15 +1,17 @@
 """The `tools` report as JSON. The keys are public, so they are independent of the internal field names."""
 
+from datetime import datetime
 from typing import Any
 
 from hermes_mcp_lint.access.model import Narrowing
 from hermes_mcp_lint.check.change_reports import ChangeReport, ServerChange, WideningView
 from hermes_mcp_lint.check.file_result import FileResult, list_change_reports, list_targets
 from hermes_mcp_lint.check.server_views import ServerView, ToolView, Variant
-from hermes_mcp_lint.check.tool_reports import ToolCounts, sum_counts
+from hermes_mcp_lint.check.tool_reports import ToolCounts, ToolReport, sum_counts
+from hermes_mcp_lint.check.usage_views import CallSummary, UsageView
 from hermes_mcp_lint.core.escaping import dump_json
 from hermes_mcp_lint.report.json import serialize_file_statuses
-from hermes_mcp_lint.report.tools import list_server_views, list_tool_reports
+from hermes_mcp_lint.report.tools import list_tool_reports
 
 type Json = dict[str, Any]
 
@@ -17,7 +19,7 @@ type Json = dict[str, Any]
 def render_tools_json(results: list[FileResult], *, with_changes: bool) -> str:
     output = {
         "target": "; ".join(list_targets(results)),
-        "servers": [_serialize_server(view) for view in list_server_views(results)],
+        "servers": [server for report in list_tool_reports(results) for server in _serialize_servers(report)],
         "matrix": [
             _serialize_column(report.path, platform, column)
             for report in list_tool_reports(results)
@@ -30,6 +32,34 @@ def render_tools_json(results: list[FileResult], *, with_changes: bool) -> str:
     return dump_json(output)
 
 
+def _serialize_servers(report: ToolReport) -> list[Json]:
+    servers = [_serialize_server(view) for view in report.servers]
+    if report.usages is None:
+        return servers
+    return [server | _serialize_usage(usage) for server, usage in zip(servers, report.usages, strict=True)]
+
+
+def _serialize_usage(usage: UsageView) -> Json:
+    return {
+        "tools": [_serialize_tool(tool) | _serialize_calls(summary) for tool, summary in usage.tools],
+        "other_calls": [{"name": name, **_serialize_calls(summary)} for name, summary in usage.other_names.items()],
+        "usage_period": {"start": _serialize_time(usage.start_time), "end": _serialize_time(usage.end_time)},
+    }
+
+
+def _serialize_calls(summary: CallSummary) -> Json:
+    return {
+        "calls": summary.call_count,
+        "last_call": _serialize_time(summary.last_time),
+        "calls_by_platform": summary.counts_by_platform,
+        "ambiguous": summary.is_ambiguous,
+    }
+
+
+def _serialize_time(time: datetime | None) -> str | None:
+    return time.isoformat(timespec="seconds") if time else None
+
+
 def _serialize_server(view: ServerView) -> Json:
     return {
         "name": view.name,
@@ -38,7 +68,7 @@ def _serialize_server(view: ServerView) -> Json:
         "state": view.state,
         "meaning": view.exposure,
         "source": view.source,
-        "recorded_at": view.recorded_time.isoformat(timespec="seconds") if view.recorded_time else None,
+        "recorded_at": _serialize_time(view.recorded_time),
         "delivery": view.delivery.mode,
         "error": view.error,
         "registered": view.registered_names,
