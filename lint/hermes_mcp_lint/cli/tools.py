@@ -68,19 +68,21 @@ def _validate_options(options: ToolsOptions) -> None:
     if options.allow_accepted and not options.since:
         raise CannotCheck("--allow-accepted needs --since REV, since only the records added since REV count")
     if options.accept is not None:
-        if not options.since:
-            raise CannotCheck("--accept needs --since REV, the revision since which the widenings are accepted")
-        if not options.accept.strip():
-            raise CannotCheck("--accept needs a reason that is not empty")
-        if options.no_mask or options.exit_code:
-            raise CannotCheck("--accept cannot be combined with --no-mask or --exit-code")
+        _validate_acceptance(options, options.accept)
+
+
+def _validate_acceptance(options: ToolsOptions, reason: str) -> None:
+    if not options.since:
+        raise CannotCheck("--accept needs --since REV, the revision since which the widenings are accepted")
+    if not reason.strip():
+        raise CannotCheck("--accept needs a reason that is not empty")
+    if options.no_mask or options.exit_code:
+        raise CannotCheck("--accept cannot be combined with --no-mask or --exit-code")
 
 
 def _report_tools(options: ToolsOptions, earlier_target: Target | None, file: ConfigFile, result: FileResult) -> None:
     result.servers = list_loaded_names(file)
-    tool_reports = [
-        build_tool_report(deployment, file.masker, with_usage=options.usage) for deployment in file.deployments
-    ]
+    tool_reports = [build_tool_report(item, file.masker, with_usage=options.usage) for item in file.deployments]
     if earlier_target:
         result.change_reports = compare_with_version(file, earlier_target)
     elif file.deployments[0].previous is not None:
