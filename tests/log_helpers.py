@@ -1,6 +1,9 @@
 """Builds Hermes homes with logs."""
 
 import os
+import sqlite3
+import time
+from contextlib import closing
 from pathlib import Path
 
 from helpers import write_file
@@ -37,6 +40,21 @@ def write_home(config, agent_log, stderr_log="", dotenv=""):
     for name, text in {"config.yaml": config, ".env": dotenv}.items():
         os.utime(write_file(text, directory / name), (0, 0))
     return directory / "config.yaml"
+
+
+def write_calls(directory, calls):
+    """Write a `state.db` with one message for each (tool name, age in days) of `calls`."""
+    with closing(sqlite3.connect(Path(directory) / "state.db")) as database, database:
+        database.executescript("""
+            DROP TABLE IF EXISTS sessions;
+            DROP TABLE IF EXISTS messages;
+            CREATE TABLE sessions (id TEXT PRIMARY KEY, source TEXT);
+            CREATE TABLE messages (id INTEGER PRIMARY KEY, session_id, role, tool_name, tool_call_id, tool_calls,
+                                   timestamp);
+            INSERT INTO sessions VALUES ('s', 'cli');
+        """)
+        rows = [(name, index, time.time() - age_days * 86400) for index, (name, age_days) in enumerate(calls)]
+        database.executemany("INSERT INTO messages VALUES (NULL, 's', 'tool', ?, ?, NULL, ?)", rows)
 
 
 def list_findings(path, rule="logged-failure", **settings):

@@ -7,6 +7,7 @@ import pytest
 
 from helpers import ROOT, STDIO_SERVER, commit_all, run_cli, run_cli_json, write_file
 from hermes_mcp_lint.rules import get_rules
+from log_helpers import write_calls
 
 
 def install_server(home, tools):
@@ -32,6 +33,9 @@ def check_example(rule, example, home, monkeypatch):
     options += {"the host": ["--host"], "a connection": ["--connect"]}.get(rule.requires, [])
     if rule.requires == "`--upgrade-to`":
         options += ["--hermes-version", "0.19.0", "--upgrade-to", "0.22.2"]
+    if "state.db" in (rule.requires or ""):
+        write_calls(".", [("mcp__files__read_file", 30.5), ("terminal", 0)])
+        options.append("--host")
     if "logs" in (rule.requires or ""):
         options.append("--host")
     write_file(rule.build_example(example))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 MAX_RECORDS = 1500
 """Only this many of the newest MCP records or launch headers are parsed in each log."""
+RECORD_MARKER = b" tools.mcp"
 _MAX_LINE_BYTES = 64 * 1024
 _MAX_CONTINUATION_BYTES = 4000
 _MAX_OUTPUT_BYTES = 32 * 1024
@@ -74,7 +75,7 @@ def parse_histories(content: bytes) -> dict[str, ServerHistory]:
     """Return the history of each server in `content`, which consists of whole lines."""
     histories: dict[str, ServerHistory] = {}
     record_pattern = re.compile(_RECORD)
-    for line, offset in _find_lines(content, b" tools.mcp"):
+    for line, offset in _find_lines(content, RECORD_MARKER):
         match = record_pattern.match(line)
         time = match and _parse_time(match[1])
         if match and time:

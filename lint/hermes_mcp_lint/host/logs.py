@@ -1,11 +1,18 @@
 """Reads bounded tails of the logs in a Hermes home."""
 
 import os
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 
 from hermes_mcp_lint.core.files import MEGABYTE
-from hermes_mcp_lint.hermes.logs import ServerHistory, StderrLog, has_log_format, parse_histories
+from hermes_mcp_lint.hermes.logs import (
+    MAX_RECORDS,
+    RECORD_MARKER,
+    ServerHistory,
+    StderrLog,
+    has_log_format,
+    parse_histories,
+)
 from hermes_mcp_lint.host.home import get_config_path
 from hermes_mcp_lint.host.machine import Machine, cache_probe
 
@@ -13,6 +20,8 @@ MAX_AGENT_LOG_BYTES = 6 * MEGABYTE
 MAX_ERROR_LOG_BYTES = MEGABYTE
 MAX_STDERR_LOG_BYTES = 4 * MEGABYTE
 _MAX_BACKUPS = 9
+_RESTART_INTERVAL = timedelta(days=1)
+"""A server that is first logged this long after the other servers is considered new."""
 
 
 class Logs:
@@ -30,6 +39,7 @@ class Logs:
         content = self._read_rotated_log("agent.log", MAX_AGENT_LOG_BYTES)
         self.servers = parse_histories(content)
         self.is_recognized = bool(self.servers) or has_log_format(content)
+        self._is_truncated = len(content) > MAX_AGENT_LOG_BYTES // 2 or content.count(RECORD_MARKER) > MAX_RECORDS
         self.config_time = machine.get_modified_time(get_config_path(home))
         self.dotenv_time = machine.get_modified_time(os.path.join(home, ".env"))
 
@@ -39,6 +49,14 @@ class Logs:
     def get_history(self, name: str) -> ServerHistory | None:
         """Fall back to `errors.log`, which reaches further back but cannot show a later success."""
         return self.servers.get(name) or self._error_histories.get(name)
+
+    def get_addition_time(self, name: str) -> datetime | None:
+        """Return the time of the first record of `name`; None if its earlier records may have been cut off."""
+        if name not in self.servers:
+            return None
+        first_seen = self.servers[name].first_seen
+        log_start = next(iter(self.servers.values())).first_seen
+        return None if self._is_truncated and first_seen - log_start < _RESTART_INTERVAL else first_seen
 
     @cached_property
     def _error_histories(self) -> dict[str, ServerHistory]:

@@ -43,7 +43,7 @@ def list_applicable_rules(deployment: Deployment | None) -> list[Rule]:
         from hermes_mcp_lint.rules import environment
 
         rules += environment.RULES
-    if deployment is None or deployment.connection_results or _has_logs(deployment):
+    if deployment is None or deployment.connection_results or _needs_evidence_rules(deployment):
         from hermes_mcp_lint.rules import evidence
 
         rules += evidence.RULES
@@ -64,6 +64,9 @@ def list_applicable_rules(deployment: Deployment | None) -> list[Rule]:
     return sorted(rules, key=attrgetter("name"))
 
 
-def _has_logs(deployment: Deployment) -> bool:
-    host = deployment.host
-    return deployment.has_evidence and host.is_directory(os.path.join(str(host.directory), "logs"))
+def _needs_evidence_rules(deployment: Deployment) -> bool:
+    if not deployment.has_evidence:
+        return False
+    host, settings = deployment.host, deployment.settings
+    needs_usage = "unused-tool" in (*(settings.select or ()), *settings.extend_select)
+    return needs_usage or host.is_directory(os.path.join(str(host.directory), "logs"))

@@ -93,6 +93,7 @@ class Requirement(StrEnum):
     UPGRADE = "`--upgrade-to`"
     LOGS = "Hermes's logs"
     START_TIME = "Hermes's logs or a connection"
+    USAGE = "a tool list and Hermes's `state.db`"
 
     def is_met_by(self, deployment: Deployment) -> bool:
         match self:
@@ -112,6 +113,8 @@ class Requirement(StrEnum):
                 return deployment.has_evidence
             case Requirement.START_TIME:
                 return deployment.has_evidence or bool(deployment.connection_results)
+            case Requirement.USAGE:
+                return deployment.has_evidence and deployment.document.kind == "file" and not deployment.is_partial
 
 
 class Rule(NamedTuple):

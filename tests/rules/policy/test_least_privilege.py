@@ -4,13 +4,28 @@ import json
 import os
 import re
 import shutil
+import sqlite3
+import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from helpers import PROGRAMS, ROOT, TESTS, TOOLS, require_loopback_only, run_command, run_git
+from helpers import (
+    PROGRAMS,
+    ROOT,
+    TESTS,
+    TOOLS,
+    commit_all,
+    require_loopback_only,
+    require_program,
+    run_command,
+    run_git,
+    write_file,
+)
+from scripted_model import MODEL_SETTINGS
 
-PAGE = (ROOT / "docs/least-privilege.md").read_text()
+_, USAGE_WALK, POLICY_WALK = (ROOT / "docs/least-privilege.md").read_text().split("\n## ")
 SERVER_PROGRAMS = [
     TOOLS / "git-server/bin/mcp-server-git",
     TOOLS / "npm/node_modules/.bin/mcp-server-filesystem",
@@ -20,6 +35,7 @@ HERMES_PYTHONS = sorted(TOOLS.glob("hermes-*/bin/python"))
 READ_ONLY_TOOLS = {
     f"git_{name}" for name in ("branch", "diff", "diff_staged", "diff_unstaged", "log", "show", "status")
 }
+CALLED_TOOLS = ("git_status", "git_diff_unstaged")
 UTILITIES = {"get_prompt", "list_prompts", "list_resources", "read_resource"}
 
 
@@ -31,11 +47,11 @@ def run_section(section, environment):
     assert result.returncode == 0, result.stdout + result.stderr
     for expected in re.findall(r"(?s)```text\n(.*?)\n```", section):
         assert expected in result.stdout
+    return result.stdout
 
 
 def list_hermes_tools(python, hermes_home, environment):
-    """Return the git tools that Hermes registers for the reviewer profile, without their prefix."""
-    shutil.copytree("profiles/reviewer", hermes_home)
+    """Return the git tools that Hermes registers in `hermes_home`, without their prefix."""
     environment = environment | {"HERMES_HOME": str(hermes_home), "HERMES_DISABLE_LAZY_INSTALLS": "1"}
     report = hermes_home / "report.json"
     result = run_command(
@@ -45,22 +61,54 @@ def list_hermes_tools(python, hermes_home, environment):
     return {re.sub(r"^mcp_+git_+", "", name) for name in json.loads(report.read_text())["git"]["registered"]}
 
 
-def test_documented_commands_restrict_hermes_to_read_only_tools(home):
+@pytest.fixture
+def environment(home):
     if not (HERMES_PYTHONS and all(map(Path.exists, SERVER_PROGRAMS))):
         pytest.skip("Hermes or a server is not installed; see .ci/install-real-parts")
     directories = [PROGRAMS, *(program.parent for program in SERVER_PROGRAMS), os.environ["PATH"]]
     environment = {"PATH": os.pathsep.join(map(str, directories)), "HOME": str(home)}
     environment["HERMES_MANAGED_DIR"] = os.environ["HERMES_MANAGED_DIR"]
+    return environment
+
+
+def test_documented_commands_restrict_hermes_to_called_tools(home, environment):
+    programs = TOOLS / "hermes-0.22.2/bin"
+    hermes = require_program(str(programs / "hermes"))
+    environment |= {"PATH": f"{environment['PATH']}:{programs}", "LANG": "C.UTF-8", "TMPDIR": str(home)}
+    hermes_home = home / "hermes"  # Under pytest, Hermes refuses to open ~/.hermes/state.db.
+    environment |= {"HERMES_HOME": str(hermes_home), "HERMES_DISABLE_LAZY_INSTALLS": "1"}
+    write_file(MODEL_SETTINGS + re.search(r"(?s)```yaml\n(.*?)```", USAGE_WALK)[1], hermes_home / "config.yaml")
+    commit_all()
+    calls = json.dumps([[f"mcp__git__{name}", {"repo_path": os.getcwd()}] for name in CALLED_TOOLS])
+    command = [sys.executable, TESTS / "scripted_model.py", hermes, calls]
+    session = run_command(*require_loopback_only(), *command, env=environment)
+    assert "On branch" in session.stdout and "Unstaged changes" in session.stdout, session.stdout + session.stderr
+    with closing(sqlite3.connect(hermes_home / "state.db")) as database, database:
+        first_call_id = "SELECT MIN(id) FROM messages WHERE role = 'tool'"
+        database.execute(f"UPDATE messages SET timestamp = timestamp - 30 * 86400 WHERE id <= ({first_call_id})")
+
+    without_server = environment | {"PATH": f"{PROGRAMS}:{programs}:{os.environ['PATH']}"}
+    output = run_section(USAGE_WALK, without_server)
+    call_counts = dict(re.findall(r"(?m)^ +(git_\w+) +(\d+) ", output))
+    assert {name: count for name, count in call_counts.items() if count != "0"} == dict.fromkeys(CALLED_TOOLS, "1")
+    assert call_counts["git_commit"] == "0"
+
+    assert list_hermes_tools(programs / "python", hermes_home, environment) - UTILITIES == set(CALLED_TOOLS)
+
+
+def test_documented_commands_restrict_hermes_to_read_only_tools(home, environment):
     run_git("init", "--quiet")
     run_git("config", "user.name", "tests")
     run_git("config", "user.email", "tests@example.com")
-    _, record, declare, fix, gate = PAGE.split("\n## ")
+    _, record, declare, fix, gate = POLICY_WALK.split("\n### ")
 
     for section in (record, declare, fix):
         run_section(section, environment)
     assert len(list(Path("profiles").glob("*/config.mcp-lock.json"))) == 3
     for index, python in enumerate(HERMES_PYTHONS):
-        assert list_hermes_tools(python, home / f"fixed-{index}", environment) == READ_ONLY_TOOLS | UTILITIES, python
+        hermes_home = shutil.copytree("profiles/reviewer", home / f"fixed-{index}")
+        assert list_hermes_tools(python, hermes_home, environment) == READ_ONLY_TOOLS | UTILITIES, python
 
     run_section(gate, environment)
-    assert "git_commit" in list_hermes_tools(HERMES_PYTHONS[-1], home / "unfiltered", environment)
+    hermes_home = shutil.copytree("profiles/reviewer", home / "unfiltered")
+    assert "git_commit" in list_hermes_tools(HERMES_PYTHONS[-1], hermes_home, environment)

@@ -1,5 +1,5 @@
-"""Rules about what happened when a server started."""
+"""Rules about what happened when Hermes ran a server."""
 
-from hermes_mcp_lint.rules.evidence import logged_failure, slow_start
+from hermes_mcp_lint.rules.evidence import logged_failure, slow_start, unused_tool
 
-RULES = (logged_failure.RULE, slow_start.RULE)
+RULES = (logged_failure.RULE, slow_start.RULE, unused_tool.RULE)

@@ -10,18 +10,19 @@ from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.variables import is_unresolved
 from hermes_mcp_lint.rules.filters.filter_lists import EXCLUDE_PATH, INCLUDE_PATH
 from hermes_mcp_lint.rules.patches import Patch, RemoveValue, SetList, SuggestedFix, suggest_fix, suggest_unsafe_fix
+from hermes_mcp_lint.tool_lists.tool_list import ToolList
 
 
 def suggest_include_fix(
-    server: Server, deployment: Deployment, *, omitted_names: Set[str] = frozenset()
+    server: Server, deployment: Deployment, *, omitted_names: Set[str] = frozenset(), tool_list: ToolList | None = None
 ) -> tuple[SuggestedFix, ...]:
     """Suggest an `include` of the tools that `server` exposes, without `omitted_names`.
 
     The list holds only literal names, which every Hermes version reads alike. There is no fix without a tool
     list, or if the list would be empty and a target version reads an empty list as no filter. The fix is unsafe
-    if it blocks a tool only because its name is not literal.
+    if it blocks a tool only because its name is not literal. `tool_list` defaults to the live or saved list.
     """
-    tool_list = deployment.get_tool_list(server)
+    tool_list = tool_list or deployment.get_tool_list(server)
     if tool_list is None or is_unresolved(str(server.raw.get("tools"))):
         return ()
     exposed_names = server.filter.list_exposed(tool_list.names)
