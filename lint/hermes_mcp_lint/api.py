@@ -2,13 +2,10 @@
 
 import os
 
-from hermes_mcp_lint.check.loader import LoadOptions, load_file
-from hermes_mcp_lint.check.settings_lookup import load_settings
 from hermes_mcp_lint.core.files import enforce_size_limit, read_bytes
 from hermes_mcp_lint.core.findings import Finding
 from hermes_mcp_lint.document.source import Source
 from hermes_mcp_lint.settings.options import Settings
-from hermes_mcp_lint.settings.validation import validate_settings
 
 
 def lint_path(path: str | os.PathLike[str], settings: Settings | None = None) -> list[Finding]:
@@ -23,6 +20,12 @@ def lint_text(text: str, path: str | os.PathLike[str] | None = None, settings: S
 
 
 def _lint_content(content: bytes, path: str | None, settings: Settings | None) -> list[Finding]:
+    # The package imports this module, so an import at the top would precede every command.
+    from hermes_mcp_lint.check.deployment_loader import LoadOptions
+    from hermes_mcp_lint.check.loader import load_file
+    from hermes_mcp_lint.check.settings_lookup import load_settings
+    from hermes_mcp_lint.settings.validation import validate_settings
+
     if settings is None:
         settings = load_settings(path)
     validate_settings(settings)

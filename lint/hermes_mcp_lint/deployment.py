@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.document.document import Document
@@ -26,14 +26,16 @@ from hermes_mcp_lint.hermes.server_entries import SECTION, Misplacement, ServerE
 from hermes_mcp_lint.hermes.versions import Target, VersionSet, VersionTracker
 from hermes_mcp_lint.host.environment import Host
 from hermes_mcp_lint.host.home import get_config_path
-from hermes_mcp_lint.host.logs import read_logs
 from hermes_mcp_lint.host.recorded_tools import is_unchanged_since, read_schema_cache
-from hermes_mcp_lint.settings.acceptance_file import Acceptance
 from hermes_mcp_lint.settings.options import Settings
 from hermes_mcp_lint.tool_lists.identity import compute_identity
 from hermes_mcp_lint.tool_lists.recorded import RecordedTools, parse_cache_record, parse_logged_names
 from hermes_mcp_lint.tool_lists.snapshot import is_outdated_by_change, matches_server
 from hermes_mcp_lint.tool_lists.tool_list import ConnectionResult, ToolList
+
+if TYPE_CHECKING:
+    from hermes_mcp_lint.host.logs import Logs
+    from hermes_mcp_lint.settings.acceptance_file import Acceptance
 
 MAX_PLATFORMS = 200
 """Bounds the cost of comparing each platform's list with every server."""
@@ -178,6 +180,13 @@ class Deployment:
         """Whether Hermes's logs and schema cache are read."""
         return self.uses_evidence and self.host.runs_hermes and self.host.directory is not None
 
+    @property
+    def logs(self) -> Logs:
+        """Hermes's logs. Requires `has_evidence`."""
+        from hermes_mcp_lint.host.logs import read_logs
+
+        return read_logs(self.host, str(self.host.directory))
+
     def is_server_selected(self, name: object) -> bool:
         return not self.selected_servers or str(name) in self.selected_servers
 
@@ -305,7 +314,7 @@ class Deployment:
         """Return the tools of the last "registered" log line of `server`, unless its config has changed since."""
         if self._records_directory is None:
             return None
-        history = read_logs(self.host, self._records_directory).servers.get(str(server.name))
+        history = self.logs.servers.get(str(server.name))
         registration = history.registration if history else None
         if registration is None or not self.is_entry_unchanged_since(server, registration.time):
             return None
@@ -313,7 +322,7 @@ class Deployment:
 
     def is_entry_unchanged_since(self, server: Server, time: datetime) -> bool:
         """Return whether the files that define `server`, and `.env`, were saved with their content before `time`."""
-        if self._records_directory is None or read_logs(self.host, self._records_directory).has_changed_since(time):
+        if self._records_directory is None or self.logs.has_changed_since(time):
             return False
         files = {get_config_path(self._records_directory): self.document}
         for document in (self.inputs.overlay, self.locate_value(server.path, server.version)[0]):

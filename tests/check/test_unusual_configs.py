@@ -5,7 +5,7 @@ from textwrap import indent
 import pytest
 
 from helpers import write_file
-from hermes_mcp_lint.cli import run_main
+from hermes_mcp_lint.cli.main import run_main
 
 CONFIG = "mcp_servers:\n  files:\n    command: files-mcp\n    allowed_tools: [read]\n"
 FLOW_CONFIG = '{"mcp_servers": {"files": {"command": "files-mcp", "allowed_tools": ["read"]}}}\n'

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from helpers import commit_all, generate_token, run_cli, run_cli_json, write_file
-from hermes_mcp_lint.cli import run_main
+from hermes_mcp_lint.cli.main import run_main
 
 RECORD_PATH = Path("config.mcp-accepted.json")
 TARGET = ("--hermes-version", "0.22.2")

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from helpers import run_cli, run_cli_json, write_file
-from hermes_mcp_lint.cli import run_main
+from hermes_mcp_lint.cli.main import run_main
 from hermes_mcp_lint.rules import get_rules
 from hermes_mcp_lint.settings.validation import list_rule_names
 

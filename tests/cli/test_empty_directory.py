@@ -1,7 +1,7 @@
 import pytest
 
 from helpers import write_file
-from hermes_mcp_lint.cli import run_main
+from hermes_mcp_lint.cli.main import run_main
 
 ERROR = "hermes-mcp-lint: .: contains no Hermes config"
 

@@ -1,7 +1,7 @@
 import pytest
 
 from helpers import build_config, write_file
-from hermes_mcp_lint.cli import run_main
+from hermes_mcp_lint.cli.main import run_main
 
 CONFIG = build_config("command: files-mcp\nenv: {REGION: north-east-seven, LIMIT: 5}")
 

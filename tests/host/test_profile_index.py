@@ -3,7 +3,7 @@
 from collections import Counter
 
 from helpers import build_config, lint_config, write_file
-from hermes_mcp_lint.cli import run_main
+from hermes_mcp_lint.cli.main import run_main
 from hermes_mcp_lint.host import file_tree
 
 CONFIG = build_config("command: sh\nenv: {A: '${SHARED_VALUE}'}")

@@ -15,7 +15,7 @@ import pytest
 
 from helpers import build_config, generate_token, run_cli, run_cli_json, write_file
 from hermes_mcp_lint import hermes_plugin
-from hermes_mcp_lint.cli import run_main
+from hermes_mcp_lint.cli.main import run_main
 
 UNFILTERED = build_config(f"command: {sys.executable}")
 FILTERED = UNFILTERED + "    tools: {include: [read_file]}\n"

@@ -9,7 +9,7 @@ from lsprotocol import types
 from pygls.workspace import PositionCodec
 
 from helpers import HTTP, STDIO, build_config, commit_all, write_file
-from hermes_mcp_lint.cli import run_main
+from hermes_mcp_lint.cli.main import run_main
 from hermes_mcp_lint.lsp.buffer import Buffer
 from hermes_mcp_lint.lsp.code_actions import build_code_actions
 from hermes_mcp_lint.lsp.diagnostics import build_diagnostics

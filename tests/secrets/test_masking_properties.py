@@ -13,7 +13,7 @@ from pygls.workspace import PositionCodec
 
 from helpers import build_config, build_stdio_entry, lint_config, write_file
 from hermes_mcp_lint import CannotCheck
-from hermes_mcp_lint.cli import run_main
+from hermes_mcp_lint.cli.main import run_main
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.source import Source
 from hermes_mcp_lint.lsp.buffer import Buffer

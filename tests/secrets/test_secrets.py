@@ -5,7 +5,7 @@ import random
 import pytest
 
 from helpers import build_config, commit_all, generate_token, lint_config, run_cli, summarize_findings, write_file
-from hermes_mcp_lint.cli import run_main
+from hermes_mcp_lint.cli.main import run_main
 from hermes_mcp_lint.report import ReportFormat
 
 STDIO = "command: files-mcp\n"

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 
 from hermes_mcp_lint.check.config_file import parse_documents
-from hermes_mcp_lint.check.loader import InputHistory, resolve_managed_directory
+from hermes_mcp_lint.check.deployment_loader import InputHistory, resolve_managed_directory
 from hermes_mcp_lint.check.pipeline import Input, Pipeline
 from hermes_mcp_lint.check.settings_lookup import SettingsResolver
 from hermes_mcp_lint.core.errors import CannotCheck, UnrenderedTemplate

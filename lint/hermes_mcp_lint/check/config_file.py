@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from copy import replace
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from hermes_mcp_lint.check.discovery import select_documents
-from hermes_mcp_lint.check.publishing import publish_finding
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.findings import Finding
 from hermes_mcp_lint.deployment import Deployment
@@ -15,11 +15,12 @@ from hermes_mcp_lint.document.embedded import find_documents
 from hermes_mcp_lint.document.source import Source
 from hermes_mcp_lint.engine.merging import UnmaskedFinding
 from hermes_mcp_lint.engine.runner import run_rules
-from hermes_mcp_lint.fix.safety import resolve_fixes
 from hermes_mcp_lint.host.file_tree import FileTree
-from hermes_mcp_lint.secrets.masker import SecretMasker
 from hermes_mcp_lint.settings.options import Settings
 from hermes_mcp_lint.tool_lists.snapshot import SavedSnapshot
+
+if TYPE_CHECKING:
+    from hermes_mcp_lint.secrets.masker import SecretMasker
 
 
 class Analysis:
@@ -36,6 +37,8 @@ class Analysis:
     def findings_with_fixes(self) -> list[UnmaskedFinding]:
         if not any(finding.suggested_fixes for finding in self.findings):
             return self.findings
+        from hermes_mcp_lint.fix.safety import resolve_fixes
+
         return resolve_fixes(self.deployment, self.findings)
 
 
@@ -107,6 +110,8 @@ class ConfigFile:
     def get_masker(self, source: Source) -> SecretMasker:
         """Return the masker for the text of `source`, which is this file or one of its side files."""
         if source not in self._maskers:
+            from hermes_mcp_lint.secrets.masker import SecretMasker
+
             documents = [document for deployment in self.deployments for document in deployment.list_documents()]
             # The configs of one file share one environment.
             lookups = [deployment.host.get_variable for deployment in self.deployments[:1]]
@@ -118,6 +123,8 @@ class ConfigFile:
             yield from analysis.findings_with_fixes if with_fixes else analysis.findings
 
     def publish_finding(self, finding: UnmaskedFinding) -> Finding:
+        from hermes_mcp_lint.check.publishing import publish_finding
+
         published = publish_finding(finding, self.get_masker(finding.document.source))
         if self.previous is None:
             return published

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
+from hermes_mcp_lint.check.deployment_loader import resolve_managed_directory
 from hermes_mcp_lint.check.discovery import find_yaml_files, is_yaml_name
-from hermes_mcp_lint.check.loader import resolve_managed_directory
 from hermes_mcp_lint.check.settings_lookup import SettingsResolver
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.files import iterate_ancestors, read_bytes

@@ -1,11 +1,14 @@
 """`FileResult`: the masked outcome of one command on one file, which is all that a reporter receives."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from hermes_mcp_lint.check.change_reports import ChangeReport
-from hermes_mcp_lint.check.tool_reports import ToolReport
 from hermes_mcp_lint.core.errors import ExitStatus
 from hermes_mcp_lint.core.findings import SEVERITY_RANKS, Finding, Severity
+
+if TYPE_CHECKING:
+    from hermes_mcp_lint.check.change_reports import ChangeReport
+    from hermes_mcp_lint.check.tool_reports import ToolReport
 
 
 @dataclass

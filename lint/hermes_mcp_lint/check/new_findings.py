@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from copy import replace
 
+from hermes_mcp_lint.access.glob_sets import find_witness
+from hermes_mcp_lint.access.model import CRON_PLATFORM, DEFAULT_PLATFORM
 from hermes_mcp_lint.check.config_file import ConfigFile
 from hermes_mcp_lint.check.earlier_configs import pair_configs
 from hermes_mcp_lint.core.findings import SEVERITY_RANKS
@@ -116,7 +118,7 @@ def _is_extent_covered(versions: VersionSet, extent: Extent, earlier: list[tuple
     for other in {other for other, _ in earlier}:
         version_classes = [part for item in version_classes for part in (item & other, item - other) if part]
     return all(
-        extent.is_covered_by([candidate for other, candidate in earlier if other & version_class])
+        _is_extent_covered(extent, [candidate for other, candidate in earlier if other & version_class])
         for version_class in version_classes
     )
 
@@ -147,3 +149,23 @@ def _map_previous_names(deployment: Deployment) -> dict[str, str]:
         if match := deployment.find_previous_server(server):
             previous_names[str(server.name)] = str(match[1].name)
     return previous_names
+
+
+def _is_extent_covered(extent: Extent, earlier: list[Extent]) -> bool:
+    """Return whether the `earlier` extents, of one revision and version, include all that `extent` grants."""
+    if not earlier:
+        return False
+    platforms = _translate_platforms(extent, earlier[0].checked_platforms)
+    if platforms.difference(*(old.platforms for old in earlier)):
+        return False
+    earlier_tools = [old.tool_sets[0] for old in earlier if old.tool_sets]
+    return not extent.tool_sets or find_witness(extent.tool_sets, earlier_tools) is None
+
+
+def _translate_platforms(extent: Extent, earlier_platforms: frozenset[str]) -> set[str]:
+    """`DEFAULT_PLATFORM` stands for other platforms on each side if a change adds or deletes a toolset list."""
+    platforms = {name if name in earlier_platforms else DEFAULT_PLATFORM for name in extent.platforms}
+    if DEFAULT_PLATFORM in extent.platforms:
+        unlisted_platforms = earlier_platforms - extent.checked_platforms
+        platforms |= {name for name in unlisted_platforms if not name.startswith(f"{CRON_PLATFORM}:")}
+    return platforms

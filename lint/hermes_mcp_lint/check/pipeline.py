@@ -3,19 +3,15 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from hermes_mcp_lint.check.change_reports import compare_with_revision
 from hermes_mcp_lint.check.config_file import ConfigFile
+from hermes_mcp_lint.check.deployment_loader import InputHistory, LoadOptions
 from hermes_mcp_lint.check.discovery import may_be_hermes_config
 from hermes_mcp_lint.check.file_result import FileResult
-from hermes_mcp_lint.check.fix_diff import render_masked_diff
-from hermes_mcp_lint.check.fix_loop import apply_fixes
-from hermes_mcp_lint.check.loader import InputHistory, LoadOptions, load_file
-from hermes_mcp_lint.check.new_findings import list_new_findings
+from hermes_mcp_lint.check.loader import load_file
 from hermes_mcp_lint.check.settings_lookup import SettingsResolver
 from hermes_mcp_lint.core.errors import CannotCheck, UnrenderedTemplate, collect_errors
 from hermes_mcp_lint.core.files import enforce_size_limit, read_bytes, replace_file
 from hermes_mcp_lint.document.source import Source
-from hermes_mcp_lint.host.logs import read_logs
 from hermes_mcp_lint.tool_lists.tool_list import ConnectionFailure
 
 type FileHandler = Callable[[ConfigFile, FileResult], None]
@@ -97,12 +93,16 @@ def check_file(mode: CheckMode, file: ConfigFile, result: FileResult) -> None:
     """Apply or render the fixes that `mode` requests, and add the findings of `file` to `result`."""
     result.errors += file.errors
     if mode.with_changes and file.deployments[0].previous is not None:
+        from hermes_mcp_lint.check.change_reports import compare_with_revision
+
         result.change_reports = compare_with_revision(file)
     if (mode.fix or mode.diff) and any(analysis.findings for analysis in file.analyses):
         with collect_errors(result.errors):
             file = _fix_file(file, mode, result)
     findings = list(file.iterate_findings(with_fixes=mode.with_fixes))
     if mode.new_only and findings:
+        from hermes_mcp_lint.check.new_findings import list_new_findings
+
         total_count = len(findings)
         with collect_errors(result.errors):
             findings = list_new_findings(file, with_fixes=mode.with_fixes)
@@ -112,11 +112,14 @@ def check_file(mode: CheckMode, file: ConfigFile, result: FileResult) -> None:
     result.servers = [str(entry.name) for deployment in file.deployments for entry in deployment.checked_entries]
     result.skipped_host_checks = any(deployment.host.is_off for deployment in file.deployments)
     if (deployment := file.deployments[0]).has_evidence:
-        result.has_read_logs = read_logs(deployment.host, str(deployment.host.directory)).is_recognized
+        result.has_read_logs = deployment.logs.is_recognized
 
 
 def _fix_file(file: ConfigFile, mode: CheckMode, result: FileResult) -> ConfigFile:
     """Write the fixes, or with `mode.diff` only render them. Return the file as it then is on disk."""
+    from hermes_mcp_lint.check.fix_diff import render_masked_diff
+    from hermes_mcp_lint.check.fix_loop import apply_fixes
+
     fixed_file, fixed_rules = apply_fixes(file, unsafe=mode.unsafe_fixes)
     if mode.diff:
         result.diff = render_masked_diff(file, fixed_file)

@@ -8,8 +8,8 @@ from pathlib import Path
 import click
 
 from hermes_mcp_lint.check.dependent_configs import DependentConfigFinder, is_data_file
+from hermes_mcp_lint.check.deployment_loader import LoadOptions
 from hermes_mcp_lint.check.discovery import SKIPPED_DIRECTORIES, is_yaml_name, may_be_hermes_config
-from hermes_mcp_lint.check.loader import LoadOptions
 from hermes_mcp_lint.check.pipeline import Input, Pipeline, process_input
 from hermes_mcp_lint.check.settings_lookup import SettingsResolver
 from hermes_mcp_lint.cli.console import print_error

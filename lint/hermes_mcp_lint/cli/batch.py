@@ -5,10 +5,9 @@ import os
 from dataclasses import dataclass
 from functools import partial
 
-from hermes_mcp_lint.check.compared_inputs import add_compared_inputs
+from hermes_mcp_lint.check.deployment_loader import LoadOptions, read_earlier_copy
 from hermes_mcp_lint.check.discovery import find_section_mentions
 from hermes_mcp_lint.check.file_result import FileResult
-from hermes_mcp_lint.check.loader import LoadOptions, read_earlier_copy
 from hermes_mcp_lint.check.pipeline import FileHandler, Input, Pipeline, process_input
 from hermes_mcp_lint.check.settings_lookup import SettingsResolver
 from hermes_mcp_lint.cli.console import print_error, print_progress, require_extra
@@ -72,6 +71,8 @@ def run_batch(
         with require_extra("connect"):
             import hermes_mcp_lint.client.connect  # noqa: F401
     if pipeline.load_options.since and inputs_by_argument:
+        from hermes_mcp_lint.check.compared_inputs import add_compared_inputs
+
         inputs_by_argument = add_compared_inputs(inputs_by_argument, pipeline)
     inputs = {os.path.abspath(item.name): item for items in inputs_by_argument.values() for item in items}
     in_parallel = not (is_connecting or writes_files)

@@ -18,7 +18,6 @@ from hermes_mcp_lint.hermes.versions import parse_target
 from hermes_mcp_lint.host.home import is_same_file
 from hermes_mcp_lint.report import ReportFormat
 from hermes_mcp_lint.report.formats import render_report
-from hermes_mcp_lint.report.step_summary import render_step_summary
 from hermes_mcp_lint.report.text import format_summary, render_failed_hook_text
 from hermes_mcp_lint.settings.settings_file import iterate_settings_paths
 
@@ -100,7 +99,7 @@ def _build_pipeline(options: CheckOptions) -> Pipeline:
 def _build_file_handler(mode: CheckMode, upgrade_to: str | None) -> FileHandler:
     if upgrade_to is None:
         return partial(check_file, mode)
-    from hermes_mcp_lint.check.upgrade import check_upgrade  # noqa: PLC0415
+    from hermes_mcp_lint.check.upgrade import check_upgrade
 
     later = parse_target(upgrade_to, "from --upgrade-to")
     if later.is_range:
@@ -152,6 +151,8 @@ def _write_reports(options: CheckOptions, results: list[FileResult]) -> None:
     if options.output:
         _write_file(options.output, strip_color(render_report(options.report_format, results)), mode="w")
     if summary_path := _get_summary_path(options):
+        from hermes_mcp_lint.report.step_summary import render_step_summary
+
         _write_file(summary_path, render_step_summary(results), mode="a")
 
 

@@ -16,7 +16,6 @@ from hermes_mcp_lint.core.version import __version__
 from hermes_mcp_lint.hermes.schema import read_schema_text
 from hermes_mcp_lint.hermes.versions import VERSIONS
 from hermes_mcp_lint.report import ReportFormat, ToolsFormat
-from hermes_mcp_lint.rules import get_rules
 from hermes_mcp_lint.settings.validation import list_rule_names, validate_rule_names
 
 PROGRAM_NAME = "hermes-mcp-lint"
@@ -245,6 +244,7 @@ def _save_snapshot(**options: Any) -> ExitStatus:
 def _explain_rule(rule_name: str | None) -> ExitStatus:
     """Explain one rule, or list them all."""
     from hermes_mcp_lint.report.rule_docs import format_rule_index, format_rule_text
+    from hermes_mcp_lint.rules import get_rules
 
     if rule_name is None:
         write_output(format_rule_index(get_rules().values()))

@@ -1,6 +1,5 @@
-"""Compares names by spelling, and formats counts."""
+"""Compares names by spelling, formats counts, and hashes text."""
 
-import difflib
 from collections.abc import Iterable
 
 _MIN_LENGTH_FOR_ONE_EDIT = 3
@@ -35,6 +34,12 @@ def format_count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
+def compute_sha256(content: bytes) -> str:
+    import hashlib
+
+    return hashlib.sha256(content).hexdigest()
+
+
 def normalize_name(name: object) -> str:
     """Return `name` without case and punctuation, so that `allowedTools` equals `allowed_tools`."""
     return "".join(filter(str.isalnum, str(name).lower()))
@@ -53,6 +58,7 @@ class FuzzyMatcher:
         key = normalize_name(unknown_name)
         if key in self._names_by_key or self._remaining_comparisons <= 0 or len(key) > _MAX_NAME_LENGTH:
             return self._names_by_key.get(key)
+        import difflib
 
         self._remaining_comparisons -= len(self._names_by_key)
         matches = difflib.get_close_matches(key, self._names_by_key, n=1, cutoff=self._cutoff)

@@ -3,13 +3,15 @@
 import os
 import re
 import shlex
-import subprocess
-import tempfile
 from functools import cache
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.files import iterate_ancestors
+
+if TYPE_CHECKING:
+    from subprocess import CompletedProcess
 
 # An empty GIT_ALLOW_PROTOCOL blocks every transport, also in git releases that ignore GIT_NO_LAZY_FETCH.
 _OFFLINE_VARIABLES = {
@@ -44,7 +46,9 @@ def split_fields(output: bytes | None) -> list[str]:
 
 def _start_git(
     directory: str, arguments: tuple[str, ...], environment: dict[str, str], stdin: bytes = b""
-) -> subprocess.CompletedProcess[bytes] | None:
+) -> CompletedProcess[bytes] | None:
+    import subprocess
+
     try:
         command = [*GIT_COMMAND, *arguments]
         return subprocess.run(command, cwd=directory, env=environment, input=stdin, capture_output=True)
@@ -138,6 +142,8 @@ def _run_without_repository_config(root: str, directory: str, arguments: tuple[s
     index_path = os.path.join(root, ".git", "index")
     if not os.path.isfile(index_path):  # without it, a tracked file that matches .gitignore would be skipped
         return None
+    import tempfile
+
     with tempfile.TemporaryDirectory() as git_directory:
         _start_git(git_directory, ("init", "--quiet", "--bare", "--template="), _build_base_environment())
         variables = {"GIT_DIR": git_directory, "GIT_WORK_TREE": root, "GIT_INDEX_FILE": index_path}

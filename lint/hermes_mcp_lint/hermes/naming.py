@@ -1,9 +1,9 @@
 """The names under which Hermes registers a server's tools."""
 
-import hashlib
 import re
 from collections import defaultdict
 
+from hermes_mcp_lint.core.text import compute_sha256
 from hermes_mcp_lint.hermes import changes
 from hermes_mcp_lint.hermes.versions import VersionTracker
 
@@ -34,7 +34,7 @@ def build_registered_name(server: object, tool: str, version: VersionTracker) ->
 
 
 def _truncate_name(name: str) -> str:
-    return f"{name[:_TRUNCATED_LENGTH]}_{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+    return f"{name[:_TRUNCATED_LENGTH]}_{compute_sha256(name.encode())[:8]}"
 
 
 def list_recorded_names(server: object, tool: str) -> list[str]:

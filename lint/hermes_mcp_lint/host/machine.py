@@ -3,7 +3,6 @@
 import glob
 import json
 import os
-import shutil
 import stat
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -145,6 +144,8 @@ class Machine:
     @cache_probe
     def find_executable(self, command: str, search_path: str) -> str | None:
         """Look up `command` in the PATH value `search_path`, unless it has a directory part."""
+        import shutil
+
         if "\0" in command:
             return None
         for directory in [""] if os.path.dirname(command) else search_path.split(os.pathsep):

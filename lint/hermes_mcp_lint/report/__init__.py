@@ -4,7 +4,7 @@ from enum import StrEnum, auto
 
 
 class ReportFormat(StrEnum):
-    """The formats of `check`. Each has a row in `formats.RENDERERS`."""
+    """The formats of `check`. Each has a case in `formats.render_report`."""
 
     TEXT = auto()
     CONCISE = auto()

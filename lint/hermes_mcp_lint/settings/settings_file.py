@@ -1,7 +1,6 @@
 """Finds and parses the settings file."""
 
 import os
-import tomllib
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -112,6 +111,7 @@ def _decode_table(content: bytes, path: str) -> Any:
     is_pyproject = os.path.basename(path) == PYPROJECT_FILE_NAME
     if is_pyproject and "hermes-mcp-lint" not in text.replace("_", "-"):
         return None
+    import tomllib
 
     table = tomllib.loads(text)
     if not is_pyproject and "tool" not in table:

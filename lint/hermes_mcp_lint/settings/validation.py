@@ -1,7 +1,6 @@
 """Validates the values of `Settings`."""
 
 import json
-import pkgutil
 from collections.abc import Iterable
 from functools import cache
 
@@ -10,12 +9,13 @@ from hermes_mcp_lint.core.findings import SEVERITY_RANKS
 from hermes_mcp_lint.core.message import format_suggestion
 from hermes_mcp_lint.hermes.versions import parse_target
 from hermes_mcp_lint.settings.options import Settings
-from hermes_mcp_lint.settings.policy import parse_policies
 
 
 def validate_settings(settings: Settings) -> None:
     """Raise `CannotCheck` for an unknown Hermes version, rule name or severity, or an invalid policy."""
     if settings.policy is not None:
+        from hermes_mcp_lint.settings.policy import parse_policies
+
         parse_policies(settings.policy)
     if settings.hermes_version is not None:
         parse_target(settings.hermes_version, "")
@@ -44,5 +44,7 @@ def validate_rule_names(rule_names: Iterable[str]) -> None:
 @cache
 def list_rule_names() -> tuple[str, ...]:
     """Return the rule names in the settings schema, where scripts/update_docs.py copies them from the registry."""
+    import pkgutil
+
     schema = json.loads(pkgutil.get_data("hermes_mcp_lint.schemas", "settings.schema.json") or b"")
     return tuple(schema["definitions"]["rule"]["enum"])

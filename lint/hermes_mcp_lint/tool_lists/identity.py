@@ -3,12 +3,12 @@
 Every pattern here is part of the format: changing one makes existing snapshots stale.
 """
 
-import hashlib
 import json
 import re
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from hermes_mcp_lint.core.text import compute_sha256
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.urls import split_url
 
@@ -61,7 +61,7 @@ class LegacyIdentity(NamedTuple):
 
 def compute_digest(value: Any) -> str:
 
-    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:16]
+    return compute_sha256(json.dumps(value, sort_keys=True, default=str).encode())[:16]
 
 
 def compute_identity(server: Server) -> Identity:

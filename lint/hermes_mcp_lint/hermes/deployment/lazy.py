@@ -1,9 +1,9 @@
 """Models `lazy: true`: the fingerprint of an entry, and registration from the schema cache."""
 
-import hashlib
 import json
 from typing import Any
 
+from hermes_mcp_lint.core.text import compute_sha256
 from hermes_mcp_lint.document.nodes import KeyPath
 from hermes_mcp_lint.hermes.deployment.records import CachedTools
 from hermes_mcp_lint.hermes.server import Server, parse_bool_like
@@ -45,7 +45,7 @@ def compute_fingerprint(entry: dict[Any, Any]) -> str:
     payload = {key: entry.get(key) for key in _FINGERPRINT_KEYS}
     payload["args"] = entry.get("args") or []
     payload |= {f"tools_{key}": sorted(tools.get(key) or []) for key in ("include", "exclude")}
-    return hashlib.sha256(_serialize_value(payload).encode()).hexdigest()[:16]
+    return compute_sha256(_serialize_value(payload).encode())[:16]
 
 
 def matches_fingerprint(record: Any, server: Server) -> bool:

@@ -1,12 +1,12 @@
 """Loads the MCP servers of the enabled portable plugins."""
 
-import hashlib
 import os
 import re
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from hermes_mcp_lint.core.message import ValueKind, format_list
+from hermes_mcp_lint.core.text import compute_sha256
 from hermes_mcp_lint.document.document import Document, build_node
 from hermes_mcp_lint.document.nodes import KeyPath, Node
 from hermes_mcp_lint.hermes.defects import HEADER_NAME
@@ -156,7 +156,7 @@ def is_string_mapping(value: Any) -> bool:
 
 def _get_data_directory(plugin: PluginFiles) -> str:
     home = os.path.join(plugin.directory, *[os.pardir] * (plugin.key.count("/") + 2))
-    digest = hashlib.sha256(os.fsencode(plugin.key)).hexdigest()[:8]
+    digest = compute_sha256(os.fsencode(plugin.key))[:8]
     return os.path.normpath(os.path.join(home, "plugin-data", f"agent-plugin-{slugify_name(plugin.key)}-{digest}"))
 
 
