@@ -1,7 +1,7 @@
-"""Generates seeded configs and deployments that resemble the ones Hermes writes."""
+"""Generates seeded configs that resemble the ones Hermes writes."""
 
-import json
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -26,6 +26,16 @@ FAULTY_SERVERS = """\
     ssl_verify: false
     allowed_tools: [list_invoices]
 """
+THREE_FINDINGS = """\
+  billing:
+    url: https://billing.example.com/mcp
+    ssl_verify: false
+    allowed_tools: [list_invoices]
+    tools:
+      include: []
+"""
+THREE_FINDINGS_WITH_INVALID_VALUE = THREE_FINDINGS.replace("ssl_verify: false", "timeout: soon")
+"""Only a value that violates the schema makes the linter import jsonschema."""
 POLICY = """\
 [policy]
 allowed-hosts = ["*.example.com"]
@@ -53,12 +63,12 @@ def generate_server(rng, index, *, uses_catalog):
     return f"  {name}:\n" + "".join(f"    {line}\n" for line in lines)
 
 
-def generate_config(seed, *, server_count=5, fault_count=0, line_count=620, uses_catalog=False):
+def generate_config(seed, *, server_count=5, fault_count=0, line_count=620, uses_catalog=False, extra_entries=""):
     """Return a config that other sections pad to `line_count` lines. Each fault adds two servers and four findings."""
     rng = random.Random(seed)
     section = "_config_version: 33\nmcp_servers:\n"
     section += "".join(generate_server(rng, index, uses_catalog=uses_catalog) for index in range(server_count))
-    section += "".join(map(FAULTY_SERVERS.format, range(fault_count)))
+    section += "".join(map(FAULTY_SERVERS.format, range(fault_count))) + extra_entries
     padding = []
     for index in range(line_count - section.count("\n")):
         key = f"{rng.choice(NOUNS)}_{index}"
@@ -69,15 +79,6 @@ def generate_config(seed, *, server_count=5, fault_count=0, line_count=620, uses
 def write_file(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text)
-
-
-def write_side_files(directory, scale):
-    """Write a managed overlay and cron jobs, and the setting that names the overlay."""
-    servers = {f"managed-{index}": {"url": f"https://m{index}.example.com/mcp"} for index in range(2 * scale)}
-    write_file(directory / "managed/config.yaml", json.dumps({"mcp_servers": servers}, indent=1))
-    jobs = [{"name": f"job-{index}", "enabled_toolsets": ["web", "managed-0"]} for index in range(5 * scale)]
-    write_file(directory / "cron/jobs.json", json.dumps({"jobs": jobs}, indent=1))
-    write_file(directory / ".hermes-mcp-lint.toml", 'managed-dir = "managed"\n')
 
 
 def write_snapshot(directory):
@@ -92,3 +93,10 @@ def commit_files(directory):
     identity = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.com"]
     for arguments in (["init"], ["add", "."], ["commit", "--allow-empty", "--message", "Add the configs"]):
         subprocess.run(["git", *identity, *arguments], cwd=directory, check=True, capture_output=True)
+
+
+def map_filter_tools(text):
+    """Return the names in the filter of each server that `generate_server` wrote to `text`."""
+    entries = re.findall(r"^  (\w+-\d+):\n((?:    .*\n)+)", text, re.MULTILINE)
+    tools_by_server = {name: re.findall(r"^      - (\w+)", body, re.MULTILINE) for name, body in entries}
+    return {name: tools for name, tools in tools_by_server.items() if tools}

@@ -1,4 +1,4 @@
-"""Measures how time (start-up excluded) and peak memory grow with ten times the input. Linux only."""
+"""Measures how time and peak memory grow with ten times the input. Linux only."""
 
 import json
 import os
@@ -9,12 +9,13 @@ import tempfile
 import time
 from functools import partial
 from pathlib import Path
+from subprocess import DEVNULL
 
 from configs import build_stdio_entry, generate_config, generate_tool_names, write_snapshot
-from timing import LINTER, print_header, print_row
+from timing import LINTER, build_environment, parse_options, print_header, print_row
 
 FINDINGS_PER_FAULT = 4
-ROUND_COUNT = 5
+ROUND_COUNT = 2
 
 
 def write_entry(directory, **entry):
@@ -49,11 +50,11 @@ def write_filter(build_filter_entry, directory, count):
 
 CASES = {
     "Servers": (write_servers, 300, "config.yaml"),
-    "Findings": (write_findings, 800, "config.yaml"),
-    "Fixes": (write_findings, 800, "config.yaml --fix --unsafe-fixes"),
-    "Lines of diff": (write_findings, 800, "config.yaml --diff --unsafe-fixes"),
+    "Findings": (write_findings, 400, "config.yaml"),
+    "Fixes": (write_findings, 400, "config.yaml --fix --unsafe-fixes"),
+    "Lines of diff": (write_findings, 400, "config.yaml --diff --unsafe-fixes"),
     "Secrets to mask": (write_secrets, 1000, "config.yaml"),
-    "Files": (write_files, 100, "."),
+    "Files": (write_files, 50, "."),
     "Tools and filter entries": (partial(write_filter, str), 1000, "tools config.yaml"),
     "Tools and globs": (
         partial(write_filter, lambda name: f"*{name[3:]}*"),
@@ -70,26 +71,32 @@ def measure_run(directory, arguments):
         shutil.copytree(directory, copy, dirs_exist_ok=True)
         start = time.perf_counter()
         command = [LINTER, *arguments.split()]
-        process = subprocess.Popen(command, cwd=copy, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        process = subprocess.Popen(command, cwd=copy, env=build_environment(None), stdout=DEVNULL, stderr=DEVNULL)
         _, wait_status, usage = os.wait4(process.pid, 0)
         assert os.waitstatus_to_exitcode(wait_status) in (0, 1), arguments
         return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
-def measure_sizes(write_inputs, counts, arguments):
+def measure_sizes(write_inputs, counts, arguments, round_count):
     """Return the fastest of the interleaved runs for each of `counts`."""
     with tempfile.TemporaryDirectory() as parent:
         directories = [Path(parent, str(count)) for count in counts]
         for directory, count in zip(directories, counts, strict=True):
             directory.mkdir()
             write_inputs(directory, count)
-        rounds = [[measure_run(directory, arguments) for directory in directories] for _ in range(ROUND_COUNT)]
+        rounds = [[measure_run(directory, arguments) for directory in directories] for _ in range(round_count)]
     return map(min, zip(*rounds, strict=True))
 
 
-print_header("Ten times the", "From", "Time", "Peak memory")
-for label, (write_inputs, count, arguments) in CASES.items():
-    baseline, small, large = measure_sizes(write_inputs, (FINDINGS_PER_FAULT, count, 10 * count), arguments)
-    growth = (large[0] - baseline[0]) / (small[0] - baseline[0])
-    durations = f"{small[0]:.2f} s to {large[0]:.2f} s ({growth:.0f}x)"
-    print_row(label, f"{count:,}", durations, f"{small[1]:.0f} MB to {large[1]:.0f} MB")
+def main():
+    options = parse_options(__doc__)
+    print_header("Ten times the", "From", "Time", "Peak memory")
+    for label, (write_inputs, count, arguments) in CASES.items():
+        if options.match in label:
+            small, large = measure_sizes(write_inputs, (count, 10 * count), arguments, options.rounds or ROUND_COUNT)
+            durations = f"{small[0]:.2f} s to {large[0]:.2f} s"
+            print_row(label, f"{count:,}", durations, f"{small[1]:.0f} MB to {large[1]:.0f} MB")
+
+
+if __name__ == "__main__":
+    main()
