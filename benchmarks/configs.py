@@ -95,8 +95,11 @@ def commit_files(directory):
         subprocess.run(["git", *identity, *arguments], cwd=directory, check=True, capture_output=True)
 
 
-def map_filter_tools(text):
-    """Return the names in the filter of each server that `generate_server` wrote to `text`."""
+def map_exposed_tools(text):
+    """Return the tools that pass the filter of each server that `generate_server` wrote to `text`."""
     entries = re.findall(r"^  (\w+-\d+):\n((?:    .*\n)+)", text, re.MULTILINE)
-    tools_by_server = {name: re.findall(r"^      - (\w+)", body, re.MULTILINE) for name, body in entries}
-    return {name: tools for name, tools in tools_by_server.items() if tools}
+    unlisted_tools = [f"{verb}_item" for verb in VERBS]
+    return {
+        name: unlisted_tools if "exclude:" in body else re.findall(r"^      - (\w+)", body, re.MULTILINE)
+        for name, body in entries
+    }

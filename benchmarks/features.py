@@ -17,12 +17,12 @@ from configs import (
     build_stdio_entry,
     commit_files,
     generate_config,
-    map_filter_tools,
+    map_exposed_tools,
     write_file,
     write_snapshot,
 )
 from hermes_mcp_lint import lint_path
-from homes import CRASH_MESSAGE, CRASHING_ENTRY, MEGABYTE, write_database, write_logs
+from homes import CRASH_MESSAGE, CRASHING_ENTRY, MEGABYTE, write_database, write_home, write_logs
 from timing import (
     LINTER,
     EditorSession,
@@ -43,11 +43,11 @@ NEW_SERVER = "  added:\n    url: https://added.example.com/mcp\n"
 
 
 def write_config(home, scale, *, extra_entries="", uses_catalog=False):
-    """Write a config with three findings, and return the names in each server's filter."""
+    """Write a config with three findings, and return the tools that each server exposes."""
     shape = {"server_count": 8 * scale - 1, "line_count": 620 * scale, "uses_catalog": uses_catalog}
     text = generate_config(100 + scale, extra_entries=THREE_FINDINGS + extra_entries, **shape)
-    write_file(home / "config.yaml", text)
-    return map_filter_tools(text)
+    write_home(home, text)
+    return map_exposed_tools(text)
 
 
 def write_change(home, scale, *, settings="", uses_catalog=False):

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import sqlite3
 import sys
 import time
@@ -17,6 +18,16 @@ CRASHING_ENTRY = f"  crashed:\n    command: {sys.executable}\n    args: [-m, fil
 LINES_PER_START = 500
 MESSAGES_PER_SESSION = 100
 SECONDS_PER_DAY = 86400
+
+
+def write_home(home, text):
+    """Write the config `text` and a `.env` that sets its variables. Both are older than any log."""
+    rng = random.Random(1)
+    dotenv = "".join(f"{name}={rng.randbytes(12).hex()}\n" for name in re.findall(r"\$\{(\w+)\}", text))
+    for name, content in {"config.yaml": text, ".env": dotenv}.items():
+        write_file(home / name, content)
+        (home / name).chmod(0o600)
+        os.utime(home / name, (0, 0))
 
 
 def write_crashing_module(home):
@@ -55,7 +66,6 @@ def write_logs(home, tools_by_server, *, agent_bytes, stderr_bytes, has_crash=Fa
             message = "Failed to connect to MCP server 'crashed' (command=python): Connection closed"
             agent_log.write(format_record(timestamp + timedelta(seconds=2), "tools.mcp_tool", message, "WARNING"))
             stderr_log.write(f"{format_launch(timestamp, 'crashed')}RuntimeError: {CRASH_MESSAGE}\n")
-    os.utime(home / "config.yaml", (0, 0))
 
 
 def get_registered_name(server, tool):

@@ -7,8 +7,8 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from configs import THREE_FINDINGS, THREE_FINDINGS_WITH_INVALID_VALUE, generate_config, map_filter_tools, write_file
-from homes import CRASH_MESSAGE, CRASHING_ENTRY, MEGABYTE, write_crashing_module, write_logs
+from configs import THREE_FINDINGS, THREE_FINDINGS_WITH_INVALID_VALUE, generate_config, map_exposed_tools, write_file
+from homes import CRASH_MESSAGE, CRASHING_ENTRY, MEGABYTE, write_crashing_module, write_home, write_logs
 from timing import (
     LINTER,
     PROGRAMS,
@@ -51,10 +51,10 @@ def compare_logs(directory, round_count, *, has_crash):
     text = generate_config(0, server_count=7, extra_entries=CRASHING_ENTRY)
     tasks = []
     for name, expected_text in {"with-logs": CRASH_MESSAGE if has_crash else "", "without-logs": ""}.items():
-        write_file(directory / name / "config.yaml", text)
+        write_home(directory / name, text)
         tasks.append(build_process_task([LINTER], directory / name, is_home=True, expected_text=expected_text))
     sizes = {"agent_bytes": 5 * MEGABYTE, "stderr_bytes": 50 * MEGABYTE}
-    write_logs(directory / "with-logs", map_filter_tools(text), has_crash=has_crash, **sizes)
+    write_logs(directory / "with-logs", map_exposed_tools(text), has_crash=has_crash, **sizes)
     return measure_medians(tasks, round_count)
 
 
@@ -74,9 +74,9 @@ def compare_crash_diagnosis(directory, round_count):
     text = generate_config(0, server_count=7, extra_entries=CRASHING_ENTRY)
     linter_home, hermes_home = directory / "linter", directory / "hermes"
     for home in (linter_home, hermes_home):
-        write_file(home / "config.yaml", text)
+        write_home(home, text)
         write_crashing_module(home)
-    write_logs(linter_home, map_filter_tools(text), agent_bytes=MEGABYTE, stderr_bytes=MEGABYTE, has_crash=True)
+    write_logs(linter_home, map_exposed_tools(text), agent_bytes=MEGABYTE, stderr_bytes=MEGABYTE, has_crash=True)
     linter_task = build_process_task([LINTER], linter_home, is_home=True, expected_text=CRASH_MESSAGE)
     hermes_task = build_process_task(hermes_command, hermes_home, is_home=True, expected_text="Connection failed")
     # One run of Hermes takes seconds, so each is paired with several of the linter.

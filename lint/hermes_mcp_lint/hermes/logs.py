@@ -17,8 +17,8 @@ _MAX_ATTEMPTS = 4
 _TIME = r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d"
 _RECORD = (
     rf"({_TIME},\d{{3}}) [A-Z]+(?: \[[^\]]*\])? tools\.mcp[\w.]*: "
-    r"(?:(?:Failed to connect to MCP server|Lazy MCP connect failed for) '(.+?)'(?: \(command=.*?\))?: "
-    r"|MCP server '(.+?)'(?=[ :]))(.*)"
+    r"(?:(?:Failed to connect to MCP server|Lazy MCP connect failed for) '(.{1,256}?)'(?: \(command=.*?\))?: "
+    r"|MCP server '(.{1,256}?)'(?=[ :]))(.*)"
 )
 _REGISTERED = r" \((?:stdio|HTTP|SSE)\): registered \d+ tool\(s\): ?(.*)"
 _RECOVERED = r": (?:revived|attempting revival|tools changed dynamically|dynamically refreshed|stdio session recycled)"
@@ -27,7 +27,7 @@ _ATTEMPT = (
     r" (?:initial connection failed \(attempt (\d+)/|failed initial (?:connection|OAuth authentication|authentication))"
     r"(?:\(state: [^)]*\)|[^:])*: (.*)"
 )
-_HEADER = rf"(?:===== \[({_TIME})\]|({_TIME},\d{{3}}) =====) starting MCP server '(.+)' ====="
+_HEADER = rf"(?:===== \[({_TIME})\]|({_TIME},\d{{3}}) =====) starting MCP server '(.{{1,256}})' ====="
 
 
 class Registration(NamedTuple):

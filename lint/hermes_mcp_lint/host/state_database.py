@@ -6,11 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.hermes.usage import CallHistory, CallRecord
-from hermes_mcp_lint.host.file_tree import get_file_signature
+from hermes_mcp_lint.host.file_tree import FileSignature, get_file_signature
 
 BATCH_SIZE = 200
 """Rows in one statement. With a rollback journal, a commit of Hermes waits for the running statement."""
@@ -22,13 +23,15 @@ _READABLE_COLUMNS = {
     "sessions": {"id", "source"},
     "json_each": {"key", "value", "type"},
 }
-_BATCH_QUERY = """
+# Hermes also ignores a timestamp that is text or out of range, which old versions and database recovery can store.
+_TIMESTAMP = "CASE WHEN timestamp > 0 AND timestamp <= 4.2e9 THEN timestamp END"
+_BATCH_QUERY = f"""
     SELECT MAX(id), MIN(timestamp), MAX(timestamp)
-    FROM (SELECT id, timestamp FROM messages WHERE id > ? ORDER BY id LIMIT ?)
+    FROM (SELECT id, {_TIMESTAMP} AS timestamp FROM messages WHERE id > ? ORDER BY id LIMIT ?)
 """
 # Some sessions name a tool only in the assistant's `tool_calls`. SQLite extracts the name, so no argument is
 # returned. With tool search, the name is `tool_call`, and the tools are `name` or `calls[].name` of its arguments.
-_CALLS_QUERY = """
+_CALLS_QUERY = f"""
     WITH requests AS (
         SELECT m.session_id, m.timestamp,
             COALESCE(json_extract(c.value, '$.id'), m.id || ':' || c.key) AS call_id,
@@ -36,6 +39,7 @@ _CALLS_QUERY = """
             json_extract(c.value, '$.function.arguments') AS arguments
         FROM messages m, json_each(CASE WHEN json_valid(m.tool_calls) THEN m.tool_calls END) c
         WHERE m.id > :after AND m.id <= :last AND m.role = 'assistant' AND c.type = 'object'
+            AND m.tool_calls GLOB '*mcp_*'
     ), deferred_requests AS (
         SELECT session_id, timestamp, call_id, CASE WHEN json_valid(arguments) THEN arguments END AS arguments
         FROM requests WHERE name = 'tool_call'
@@ -49,18 +53,19 @@ _CALLS_QUERY = """
             json_extract(CASE WHEN c.type = 'object' THEN c.value ELSE arguments END, '$.name')
         FROM deferred_requests LEFT JOIN json_each(arguments, '$.calls') c
     )
-    SELECT CAST(name AS TEXT), CAST(COALESCE(s.source, 'unknown') AS TEXT), session_id, role, call_id, timestamp
+    SELECT CAST(name AS TEXT), CAST(COALESCE(s.source, 'unknown') AS TEXT), session_id, role, call_id, {_TIMESTAMP}
     FROM calls LEFT JOIN sessions s ON s.id = session_id WHERE name GLOB 'mcp_*'
 """
 
-type _Call = tuple[str, str, str, str, object, float]
+type _Call = tuple[str, str, str, str, object, float | None]
 """The name, platform, session ID, message role, call ID and timestamp."""
 
 
 def read_database(path: str) -> CallHistory:
     """Raises `CannotCheck` if the file at `path` is unreadable, locked, corrupt or has an unknown schema."""
     try:
-        return _read_consistently(os.path.realpath(path))
+        real_path = os.path.realpath(path)
+        return _read_consistently(real_path, get_file_signature(real_path), get_file_signature(f"{real_path}-wal"))
     except OSError as error:
         cause = error.strerror
     except sqlite3.Error as error:
@@ -71,13 +76,16 @@ def read_database(path: str) -> CallHistory:
     raise CannotCheck(f"cannot read tool usage from {path}: {cause}")
 
 
-def _read_consistently(path: str) -> CallHistory:
-    """Read an idle WAL database as immutable, since `mode=ro` alone would create its `-wal` and `-shm` files."""
-    signature = get_file_signature(path)
+@lru_cache(maxsize=4)
+def _read_consistently(path: str, signature: FileSignature, wal_signature: FileSignature) -> CallHistory:
+    """Read an idle WAL database as immutable, since `mode=ro` alone would create its `-wal` and `-shm` files.
+
+    The result is cached until either signature changes, since the editor requests it after every edit.
+    """
     with open(path, "rb") as file:
         file.seek(_WAL_HEADER_OFFSET)
         is_wal = file.read(len(_WAL_HEADER_VALUE)) == _WAL_HEADER_VALUE
-    if is_wal and not os.path.exists(f"{path}-wal"):
+    if is_wal and wal_signature is None:
         # An immutable read takes no lock, so a checkpoint of a Hermes that starts meanwhile invalidates it.
         with suppress(sqlite3.DatabaseError):
             history = _read_history(path, "mode=ro&immutable=1")
@@ -129,12 +137,15 @@ def _count_calls(calls: Iterator[_Call]) -> list[CallRecord]:
     times: dict[tuple[str, str], list[datetime]] = defaultdict(list)
     for name, platform, session_id, role, call_id, timestamp in calls:
         call_ids[name, platform, session_id][role].add(call_id)
-        times[name, platform].append(datetime.fromtimestamp(timestamp, UTC))
+        if timestamp is not None:
+            times[name, platform].append(datetime.fromtimestamp(timestamp, UTC))
 
     counts: dict[tuple[str, str], int] = defaultdict(int)
     for (name, platform, _), ids_by_role in call_ids.items():
         counts[name, platform] += max(map(len, ids_by_role.values()))
     return [
-        CallRecord(name, platform, count, max(times[name, platform]), min(times[name, platform]))
+        CallRecord(
+            name, platform, count, max(times[name, platform], default=None), min(times[name, platform], default=None)
+        )
         for (name, platform), count in sorted(counts.items())
     ]
