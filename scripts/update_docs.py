@@ -83,12 +83,14 @@ def render_releases() -> str:
 
 
 def render_behavior_changes() -> str:
-    rows = [
-        (change.last_without, change.first_with, change.summary, change.evidence)
-        for change in vars(changes).values()
-        if isinstance(change, BehaviorChange)
-    ]
-    return format_table(["Last without", "First with", "Change", "Evidence"], rows)
+    """Return one row for each pair of versions between which Hermes changed, in release order."""
+    summaries_by_range: dict[tuple[str, str], list[str]] = {}
+    behavior_changes = [change for change in vars(changes).values() if isinstance(change, BehaviorChange)]
+    for change in sorted(behavior_changes, key=lambda change: VERSIONS.index(change.first_with)):
+        summary = change.summary if change.evidence == "ran" else f"{change.summary} ({change.evidence})"
+        summaries_by_range.setdefault((change.last_without, change.first_with), []).append(summary)
+    rows = [(*versions, " <br>".join(summaries)) for versions, summaries in summaries_by_range.items()]
+    return format_table(["Last without", "First with", "Changes"], rows)
 
 
 def iterate_key_introductions(schema: Schema, prefix: str = "") -> Iterator[tuple[str, str]]:

@@ -23,7 +23,7 @@ from helpers import (
 )
 
 FILTERED = build_config("command: files-mcp\ntools: {include: [read_file]}")
-RECIPES = re.findall(r"(?s)```yaml\n(.*?)```", (ROOT / "docs/ci.md").read_text())
+RECIPES = re.findall(r"(?s)```yaml\n(.*?)```", (ROOT / "docs/automate.md").read_text())
 WORKFLOWS = [recipe for recipe in RECIPES if "runs-on" in recipe]
 WORKFLOW = """\
 on: pull_request

@@ -5,7 +5,7 @@ import runpy
 
 import pytest
 
-from helpers import ROOT, lint_config, run_cli, write_file
+from helpers import ROOT, lint_config, run_cli, run_cli_json, write_file
 from hermes_mcp_lint import __version__
 from hermes_mcp_lint.check.settings_lookup import load_settings
 from hermes_mcp_lint.hermes.versions import NEWEST, OLDEST
@@ -75,19 +75,37 @@ def test_rule_reference_has_every_rule_and_example_file():
         assert all(text.rstrip() in reference for _, text in rule.example_files), rule.name
 
 
-def test_ci_page_lists_every_action_input():
+def test_manual_lists_every_action_input():
     input_names = re.findall(r"(?m)^  ([\w-]+):\n    description:", read_page("action.yml"))
-    assert re.findall(r"(?m)^\| `([\w-]+)` \|", read_page("docs/ci.md")) == input_names
+    assert re.findall(r"(?m)^\| `([\w-]+)` \|", read_page("docs/automate.md")) == input_names
+
+
+@pytest.mark.parametrize("command", ["check", "tools", "snapshot", "install-plugin"])
+def test_manual_names_every_option(command):
+    manual = "".join(map(read_page, UPDATER["PAGES"]))
+    options = set(re.findall(r"--[a-z-]+", run_cli(command, "--help").stdout))
+    assert "--help" in options
+    assert options - set(re.findall(r"--[a-z-]+", manual)) == set()
+
+
+def test_manual_names_every_json_field_of_findings_and_servers():
+    check_report = run_cli_json(ROOT / "examples/config.yaml")
+    [finding, *_] = check_report["findings"]
+    tools_report = run_cli_json("tools", ROOT / "examples/time.yaml")
+    [server] = tools_report["servers"]
+    [row, *_] = tools_report["matrix"]
+    objects = [check_report, finding, finding["fixes"][0], tools_report, server, server["tools"][0], row, row["total"]]
+    assert {field for item in objects for field in item if f"`{field}`" not in read_page("docs/usage.md")} == set()
 
 
 def test_settings_example_sets_every_key():
-    write_file(get_code_block("docs/settings.md", "toml"), ".hermes-mcp-lint.toml")
+    write_file(get_code_block("docs/usage.md", "toml"), ".hermes-mcp-lint.toml")
     settings = load_settings("config.yaml")
     assert [name for name in Settings._fields if getattr(settings, name) == getattr(Settings(), name)] == ["enclosing"]
 
 
 def test_ignore_example_suppresses_its_finding():
-    example = get_code_block("docs/settings.md", "yaml")
+    example = get_code_block("docs/usage.md", "yaml")
     assert lint_config(example) == []
     assert [finding.rule for finding in lint_config(example.partition("#")[0])] == ["insecure-ssl-verify"]
 

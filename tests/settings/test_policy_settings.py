@@ -89,7 +89,7 @@ def test_schema_and_parser_accept_the_same_values(key_path):
 
 
 def test_documented_policies_are_valid():
-    examples = re.findall(r"(?s)```toml\n(.*?)```", (ROOT / "docs/policy.md").read_text())
+    examples = re.findall(r"(?s)```toml\n(.*?)```", (ROOT / "docs/limit-tools.md").read_text())
     assert examples
     for text in examples:
         assert is_accepted(text)

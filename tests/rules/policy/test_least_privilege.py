@@ -1,9 +1,8 @@
-"""Runs the commands of docs/least-privilege.md on real servers, and the fixed profile on real Hermes."""
+"""Runs the commands of docs/limit-tools.md and the CI gate on a real server, and the fixed config on real Hermes."""
 
 import json
 import os
 import re
-import shutil
 import sqlite3
 import sys
 from contextlib import closing
@@ -20,17 +19,13 @@ from helpers import (
     require_loopback_only,
     require_program,
     run_command,
-    run_git,
     write_file,
 )
 from scripted_model import MODEL_SETTINGS
 
-_, USAGE_WALK, POLICY_WALK = (ROOT / "docs/least-privilege.md").read_text().split("\n## ")
-SERVER_PROGRAMS = [
-    TOOLS / "git-server/bin/mcp-server-git",
-    TOOLS / "npm/node_modules/.bin/mcp-server-filesystem",
-    TOOLS / "npm/node_modules/.bin/mcp-server-everything",
-]
+USAGE_WALK, POLICY_WALK = (ROOT / "docs/limit-tools.md").read_text().split("\n## ")[1:3]
+GATE_SCRIPT = re.search(r"(?s)## The CI gate.*?```sh\n(.*?)```", (ROOT / "docs/automate.md").read_text())[1]
+GIT_SERVER = TOOLS / "git-server/bin/mcp-server-git"
 HERMES_PYTHONS = sorted(TOOLS.glob("hermes-*/bin/python"))
 READ_ONLY_TOOLS = {
     f"git_{name}" for name in ("branch", "diff", "diff_staged", "diff_unstaged", "log", "show", "status")
@@ -63,9 +58,9 @@ def list_hermes_tools(python, hermes_home, environment):
 
 @pytest.fixture
 def environment(home):
-    if not (HERMES_PYTHONS and all(map(Path.exists, SERVER_PROGRAMS))):
-        pytest.skip("Hermes or a server is not installed; see .ci/install-real-parts")
-    directories = [PROGRAMS, *(program.parent for program in SERVER_PROGRAMS), os.environ["PATH"]]
+    if not (HERMES_PYTHONS and GIT_SERVER.exists()):
+        pytest.skip("Hermes or the git server is not installed; see .ci/install-real-parts")
+    directories = [PROGRAMS, GIT_SERVER.parent, os.environ["PATH"]]
     environment = {"PATH": os.pathsep.join(map(str, directories)), "HOME": str(home)}
     environment["HERMES_MANAGED_DIR"] = os.environ["HERMES_MANAGED_DIR"]
     return environment
@@ -97,18 +92,21 @@ def test_documented_commands_restrict_hermes_to_called_tools(home, environment):
 
 
 def test_documented_commands_restrict_hermes_to_read_only_tools(home, environment):
-    run_git("init", "--quiet")
-    run_git("config", "user.name", "tests")
-    run_git("config", "user.email", "tests@example.com")
-    _, record, declare, fix, gate = POLICY_WALK.split("\n### ")
-
-    for section in (record, declare, fix):
-        run_section(section, environment)
-    assert len(list(Path("profiles").glob("*/config.mcp-lock.json"))) == 3
+    run_section(POLICY_WALK, environment)
     for index, python in enumerate(HERMES_PYTHONS):
-        hermes_home = shutil.copytree("profiles/reviewer", home / f"fixed-{index}")
+        hermes_home = home / f"fixed-{index}"
+        write_file(Path("config.yaml").read_text(), hermes_home / "config.yaml")
         assert list_hermes_tools(python, hermes_home, environment) == READ_ONLY_TOOLS | UTILITIES, python
 
-    run_section(gate, environment)
-    hermes_home = shutil.copytree("profiles/reviewer", home / "unfiltered")
-    assert "git_commit" in list_hermes_tools(HERMES_PYTHONS[-1], hermes_home, environment)
+    environment |= {"base": commit_all(), "TMPDIR": str(home)}
+    assert run_command("sh", "-ec", GATE_SCRIPT, env=environment).returncode == 0
+
+    unfiltered_config = "mcp_servers:\n  git:\n    command: mcp-server-git\n"
+    write_file(unfiltered_config)
+    Path(".hermes-mcp-lint.toml").unlink()
+    commit_all()
+    gate = run_command("sh", "-c", GATE_SCRIPT, env=environment)
+    assert gate.returncode == 1
+    assert "[policy-violation]" in gate.stdout and "Access widens" in gate.stdout
+    write_file(unfiltered_config, home / "unfiltered/config.yaml")
+    assert "git_commit" in list_hermes_tools(HERMES_PYTHONS[-1], home / "unfiltered", environment)
