@@ -19,8 +19,11 @@ def get_region(source: Source, span: tuple[int, int]) -> Region:
     return Region(*source.get_position(span[0]), *source.get_position(span[1]))
 
 
-def publish_finding(finding: UnmaskedFinding, masker: SecretMasker) -> Finding:
-    """Mask `finding`. Every output receives its findings from this function."""
+def publish_finding(finding: UnmaskedFinding, masker: SecretMasker, *, with_replacements: bool = True) -> Finding:
+    """Mask `finding`. Every output receives its findings from this function.
+
+    Without `with_replacements`, each fix has only its title and classification.
+    """
     source = finding.document.source
     related = (Related(get_region(source, span), masker.mask_message(label)) for span, label in finding.related)
     return Finding(
@@ -31,15 +34,15 @@ def publish_finding(finding: UnmaskedFinding, masker: SecretMasker) -> Finding:
         server=finding.server and masker.mask_name(finding.server),
         message=masker.mask_message(finding.message),
         help=masker.mask_message(finding.help),
-        fixes=tuple(_publish_fix(source, masker, fix) for fix in finding.fixes),
+        fixes=tuple(_publish_fix(source, masker, fix, with_replacements=with_replacements) for fix in finding.fixes),
         related=tuple(related),
         excerpt=get_excerpt(source, masker, finding.span),
         key_path=format_key_path(finding.key_path).render(masker.mask_value).strip("`"),
     )
 
 
-def _publish_fix(source: Source, masker: SecretMasker, fix: ResolvedFix) -> Fix:
-    edits = sorted(fix.edits) if _has_printable_edits(source, masker, fix) else []
+def _publish_fix(source: Source, masker: SecretMasker, fix: ResolvedFix, *, with_replacements: bool) -> Fix:
+    edits = sorted(fix.edits) if with_replacements and _has_printable_edits(source, masker, fix) else []
     return Fix(
         title=masker.mask_message(fix.suggestion.title),
         safe=fix.is_safe,

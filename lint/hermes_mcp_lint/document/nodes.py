@@ -52,15 +52,12 @@ class Scalar(Node):
 
 
 class Collection(Node):
-    def __init__(self, start: int, end: int, *, is_flow: bool) -> None:
-        self.start = start
-        self.end = end
-        self.is_flow = is_flow
+    is_flow: bool
 
 
 class Sequence(Collection):
     def __init__(self, items: list[Node], start: int = 0, end: int = 0, *, is_flow: bool = False) -> None:
-        super().__init__(start, end, is_flow=is_flow)
+        self.start, self.end, self.is_flow = start, end, is_flow
         self.items = items
 
     def to_value(self, ruamel: Callable[[], bool] = _is_never_ruamel) -> Any:
@@ -83,7 +80,7 @@ class Mapping(Collection):
     has_merge = False
 
     def __init__(self, written: list[Pair], start: int = 0, end: int = 0, *, is_flow: bool = False) -> None:
-        super().__init__(start, end, is_flow=is_flow)
+        self.start, self.end, self.is_flow = start, end, is_flow
         self.written = written
         self.pairs: dict[Any, Pair] = {pair[0].value: pair for pair in written}
 

@@ -46,7 +46,9 @@ class Source:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer("\r\n?|\n", self.text))]
+        # A pattern that is one literal is searched several times faster.
+        line_break = "\r\n?|\n" if "\r" in self.text else "\n"
+        return [0, *map(re.Match.end, re.finditer(line_break, self.text))]
 
     @cached_property
     def newline(self) -> str:

@@ -1,6 +1,7 @@
 """Applies `Rule.supersedes` and `Rule.supersedes_all`, so that the effects of a defect are not reported with it."""
 
 from collections import defaultdict
+from functools import cache
 from graphlib import TopologicalSorter
 
 from hermes_mcp_lint.document.nodes import KeyPath
@@ -26,7 +27,12 @@ def drop_superseded(variants: list[Variant], rules: list[Rule]) -> list[Variant]
 
 def map_superseded_names(rules: list[Rule]) -> dict[str, set[str]]:
     """Return the transitive closure of `supersedes`. Raises `CycleError` if it has a cycle."""
-    graph = {rule.name: rule.supersedes for rule in rules}
+    return _compute_closure(tuple((rule.name, rule.supersedes) for rule in rules))
+
+
+@cache
+def _compute_closure(edges: tuple[tuple[str, tuple[str, ...]], ...]) -> dict[str, set[str]]:
+    graph = dict(edges)
     closure: dict[str, set[str]] = {}
     for name in TopologicalSorter(graph).static_order():
         direct_names = graph.get(name, ())

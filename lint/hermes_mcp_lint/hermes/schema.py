@@ -106,7 +106,12 @@ def _replace_null_keys(value: Any) -> Any:
 
 def is_certainly_valid(value: Any, schema: Schema) -> bool:
     """Return True only if jsonschema would accept `value`, apart from unknown keys. False means undecided."""
-    return all(keyword.startswith(_ANNOTATIONS) or _satisfies_keyword(value, keyword, schema) for keyword in schema)
+    return all(_satisfies_keyword(value, keyword, schema) for keyword in _list_assertions(tuple(schema)))
+
+
+@cache
+def _list_assertions(keywords: tuple[str, ...]) -> list[str]:
+    return [keyword for keyword in keywords if not keyword.startswith(_ANNOTATIONS)]
 
 
 def _satisfies_keyword(value: Any, keyword: str, schema: Schema) -> bool:

@@ -22,12 +22,17 @@ def get_previous_item(entry: dict[Any, Any], path: KeyPath) -> object:
     return items[path[1] - 1] if isinstance(items, list) and path[1] else None
 
 
+def get_key_label(key: str) -> str:
+    """Return the label of the value of `key`. `client_key` holds a file path, despite its name."""
+    return "" if key == "client_key" else key
+
+
 def get_value_label(path: KeyPath, previous_item: object = None) -> str:
     """Return the key of the value at `path` or, for a list item, `previous_item` if that is a long flag."""
     if path[-2:] == PASSPHRASE_PATH:
         return "passphrase"
     if path and isinstance(path[-1], str):
-        return "" if path[-1] == "client_key" else path[-1]
+        return get_key_label(path[-1])
     if isinstance(previous_item, str) and previous_item.startswith("--") and "=" not in previous_item:
         return previous_item
     return ""

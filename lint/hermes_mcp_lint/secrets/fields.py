@@ -1,12 +1,11 @@
 """Labels the scalars of a document with their roles."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from hermes_mcp_lint.document.nodes import Mapping, Node, Scalar, Sequence
 from hermes_mcp_lint.hermes.deployment.cron import is_prompt_excerpt
-from hermes_mcp_lint.secrets.entry import PASSPHRASE_PATH, get_value_label
+from hermes_mcp_lint.secrets.entry import PASSPHRASE_PATH, get_key_label, get_value_label
 from hermes_mcp_lint.secrets.launch_words import find_launch_words
 from hermes_mcp_lint.secrets.patterns import may_name_a_secret
 from hermes_mcp_lint.secrets.roles import Role, get_child_role, get_key_role, get_scalar_role
@@ -15,7 +14,8 @@ _NO_WORDS: frozenset[str] = frozenset()
 _LAUNCH_KEYS = frozenset({"command", "args"})
 
 
-class Field(NamedTuple):
+@dataclass(slots=True)
+class Field:
     """A scalar key or value. `label` is the value's key or flag; `public_words` are printable in any form."""
 
     node: Scalar
@@ -25,50 +25,62 @@ class Field(NamedTuple):
     is_key: bool = False
 
 
-def iterate_fields(text: str, mapping: Mapping, role: Role = Role.SECTION) -> Iterator[Field]:
-    """Yield every key and scalar value below `mapping`, which has `role` and is in `text`. Aliases are not entered."""
-    launch_words = _get_launch_words(mapping)
-    for key, value in mapping.written:
-        # In `{PASSWORD: abc,def}`, `def` is parsed as a key without a value.
-        is_bare_key = mapping.is_flow and value.start == value.end and ":" not in text[key.end : value.end + 1]
-        yield Field(key, Role.FREE_TEXT if is_bare_key else get_key_role(role), is_key=True)
-        child_role = role if key.text == "<<" else get_child_role(role, key.text)
-        if role is Role.JOB and _quotes_prompt(mapping, key.text):
-            child_role = Role.SECRET
-        yield from _iterate_value(
-            text, value, child_role, key.text, launch_words if key.text in _LAUNCH_KEYS else _NO_WORDS
-        )
+def list_fields(text: str, root: Mapping) -> list[Field]:
+    """Return every key and scalar value below `root`, which is in `text`. Aliases are not entered."""
+    collector = _FieldCollector(text)
+    collector.add_mapping(root, Role.SECTION)
+    return collector.fields
 
 
-def _iterate_value(text: str, value: Node, role: Role, key: str, public_words: frozenset[str]) -> Iterator[Field]:
-    if isinstance(value, Scalar):
-        label = get_value_label((key,))
-        yield Field(value, get_scalar_role(role, label, value.text, is_list_item=False), label, public_words)
-        return
-    if isinstance(value, Sequence) and may_name_a_secret(key):
-        role = Role.SECRET
-    elif role is Role.SECTION and _is_server_entry(value):
-        role = Role.SERVER
-    yield from _iterate_collection(text, value, role, key, public_words)
+class _FieldCollector:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self.fields: list[Field] = []
+
+    def add_mapping(self, mapping: Mapping, role: Role) -> None:
+        launch_words = _get_launch_words(mapping)
+        key_role = get_key_role(role)
+        for key, value in mapping.written:
+            name = key.text
+            # In `{PASSWORD: abc,def}`, `def` is parsed as a key without a value.
+            is_bare = mapping.is_flow and value.start == value.end and ":" not in self._text[key.end : value.end + 1]
+            self.fields.append(Field(key, Role.FREE_TEXT if is_bare else key_role, is_key=True))
+            child_role = role if name == "<<" else get_child_role(role, name)
+            if role is Role.JOB and _quotes_prompt(mapping, name):
+                child_role = Role.SECRET
+            public_words = launch_words if name in _LAUNCH_KEYS else _NO_WORDS
+            if isinstance(value, Scalar):
+                label = get_key_label(name)
+                value_role = get_scalar_role(child_role, label, value.text, is_list_item=False)
+                self.fields.append(Field(value, value_role, label, public_words))
+            else:
+                self._add_collection(value, _get_collection_role(child_role, name, value), name, public_words)
+
+    def _add_collection(self, node: Node, role: Role, key: str, public_words: frozenset[str]) -> None:
+        if node.is_alias and key != PASSPHRASE_PATH[0]:
+            return
+        if isinstance(node, Mapping):
+            self.add_mapping(node, role)
+            return
+        previous_text = None
+        for index, item in node.iterate_children():
+            if isinstance(item, Scalar):
+                label = get_value_label((key, index), previous_text)
+                item_role = Role.FREE_TEXT if role is Role.COMMAND and index else role
+                if not node.is_alias or label:
+                    item_role = get_scalar_role(item_role, label, item.text, is_list_item=True)
+                    self.fields.append(Field(item, item_role, label, public_words))
+                previous_text = item.text
+            else:
+                self._add_collection(item, Role.SERVER if role is Role.SERVERS else role, "", public_words)
+                previous_text = None
 
 
-def _iterate_collection(text: str, node: Node, role: Role, key: str, public_words: frozenset[str]) -> Iterator[Field]:
-    if node.is_alias and key != PASSPHRASE_PATH[0]:
-        return
-    if isinstance(node, Mapping):
-        yield from iterate_fields(text, node, role)
-        return
-    previous_text = None
-    for index, item in node.iterate_children():
-        if isinstance(item, Scalar):
-            label = get_value_label((key, index), previous_text)
-            item_role = Role.FREE_TEXT if role is Role.COMMAND and index else role
-            if not node.is_alias or label:
-                yield Field(item, get_scalar_role(item_role, label, item.text, is_list_item=True), label, public_words)
-            previous_text = item.text
-        else:
-            yield from _iterate_collection(text, item, Role.SERVER if role is Role.SERVERS else role, "", public_words)
-            previous_text = None
+def _get_collection_role(role: Role, key: str, node: Node) -> Role:
+    """Return the role of `node`, the value of `key` in a position of `role`."""
+    if isinstance(node, Sequence) and may_name_a_secret(key):
+        return Role.SECRET
+    return Role.SERVER if role is Role.SECTION and _is_server_entry(node) else role
 
 
 def _quotes_prompt(job: Mapping, key: str) -> bool:

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.hermes.variables import REFERENCE, Lookup
 from hermes_mcp_lint.secrets.allowlist import KEYWORDS, find_hidden_ranges
 from hermes_mcp_lint.secrets.entry import find_named_secrets
-from hermes_mcp_lint.secrets.fields import Field, iterate_fields
+from hermes_mcp_lint.secrets.fields import Field, list_fields
 from hermes_mcp_lint.secrets.patterns import find_vendor_tokens, is_credential_name, is_distinctive, is_variable_name
 from hermes_mcp_lint.secrets.ranges import LiteralMatcher, Range, invert_ranges
 from hermes_mcp_lint.secrets.roles import Role
@@ -27,14 +28,23 @@ class SecretIndex:
     @cached_property
     def fields_by_document(self) -> dict[Document, list[Field]]:
         return {
-            document: list(iterate_fields(document.source.text, document.root))
-            for document in self._documents
-            if document.root
+            document: list_fields(document.source.text, document.root) for document in self._documents if document.root
         }
 
     @cached_property
+    def _partition(self) -> tuple[set[str], list[Field]]:
+        """The keys that are identifiers in the position of a name, which need no analysis, and all other fields."""
+        plain_keys, other_fields = set(), []
+        for field in chain.from_iterable(self.fields_by_document.values()):
+            if field.is_key and field.role is Role.NAME and field.node.text.isidentifier():
+                plain_keys.add(field.node.text)
+            else:
+                other_fields.append(field)
+        return plain_keys, other_fields
+
+    @property
     def _fields(self) -> list[Field]:
-        return [field for fields in self.fields_by_document.values() for field in fields]
+        return self._partition[1]
 
     def find_known_secrets(self, text: str) -> list[Range]:
         """Return the ranges of the vendor tokens and the named secrets in `text`."""
@@ -44,7 +54,13 @@ class SecretIndex:
     def named_secrets(self) -> LiteralMatcher:
         """The distinctive values that a key, a flag or a URL identifies as credentials."""
         secrets: set[str] = set()
-        for label, text in {(field.label, field.node.text) for field in self._fields}:
+        # A label that names a credential gives the role SECRET. Any other name is in the text, before `=` or `:`.
+        candidates = {
+            (field.label if field.role is Role.SECRET else "", field.node.text)
+            for field in self._fields
+            if field.role is Role.SECRET or "=" in field.node.text or ":" in field.node.text
+        }
+        for label, text in candidates:
             secrets.update(find_named_secrets(label, text))
             for user_info in re.findall(_MISPARSED_USER_INFO, text):
                 secrets |= {user_info, user_info.lower()}
@@ -61,7 +77,8 @@ class SecretIndex:
     @cached_property
     def public_words(self) -> frozenset[str]:
         """The keys, names, programs, packages and parts of URLs that source lines print."""
-        words = set(KEYWORDS).union(*{field.public_words for field in self._fields})
+        plain_keys, _ = self._partition
+        words = plain_keys.union(KEYWORDS, *{field.public_words for field in self._fields})
         for text, role in {(field.node.text, field.role) for field in self._fields}:
             if role in (Role.NAME, Role.COMMAND, Role.URL):
                 for start, end in invert_ranges(find_hidden_ranges(text, role), len(text)):

@@ -42,6 +42,7 @@ _VENDOR_PREFIXES = tuple(
 )
 _VENDOR_TOKEN = rf"(?<![\w-])(?:{'|'.join(map(re.escape, _VENDOR_PREFIXES))})([\w.=-]{{16,}})"
 _URL_PASSWORD = r"://[^\s/:?#\"']{0,200}+:([^\s/\"']{1,300})@"
+_VARIABLE_NAME = r"[A-Z][A-Z\d]{0,15}(?:_[A-Z]{1,15}\d?){1,8}"
 _UUID = r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 
 SCHEME = r"(?i:(?:Bearer|Basic|Token) +)"
@@ -87,7 +88,7 @@ def may_name_a_secret(name: str) -> bool:
 
 def is_variable_name(text: str) -> bool:
     """Return whether `text` has the form of `GITHUB_TOKEN`."""
-    return bool(re.fullmatch(r"[A-Z][A-Z\d]{0,15}(?:_[A-Z]{1,15}\d?){1,8}", text)) and not looks_random(text)
+    return "_" in text and bool(re.fullmatch(_VARIABLE_NAME, text)) and not looks_random(text)
 
 
 def is_variable_setting(name: str, value: str) -> bool:

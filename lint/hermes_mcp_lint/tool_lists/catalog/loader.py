@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -47,6 +47,7 @@ def find_program_entry(program: str) -> PackageEntry | None:
     return _load_package(stem) if stem else None
 
 
+@lru_cache(maxsize=256)  # Many rules look up the URL of one server.
 def find_endpoint_entry(url: str) -> EndpointEntry | None:
     """Return the entry for the host and path of `url`, ignoring the query, the fragment and a trailing slash."""
     try:
