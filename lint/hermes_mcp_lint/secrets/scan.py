@@ -34,6 +34,9 @@ _AUTHORIZATION_VALUE = rf"""\b{SCHEME}(?!token|header|auth|{_ERROR_WORD})([\w.~+
 _VALUE_PATTERNS = (
     _AUTHORIZATION_VALUE,
     _PASSPHRASE,
+    # a sentence such as "the password is hunter2"; the value has a letter and a digit
+    r"""(?i)\b(?:password|passphrase|secret|token|api\ key)\ (?:is\ |was\ )?["'`]?"""
+    r"""(?=[^\s"'`]{0,100}\d)(?=[^\s"'`]{0,100}[a-z])([^\s"'`/(][^\s"'`]{5,100})""",
     r"""://([^\s/:@"']{12,300})@""",
     r"""(?<![^\s"'])[\w.-]{1,100}:([^\s/@"']{1,300})@\w""",  # user info in a URL without a scheme
     r"""\$\{\w{1,100}:?[-=]([^}\n]{1,300})\}""",  # the default in ${VAR:-default}
