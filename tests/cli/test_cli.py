@@ -1,5 +1,6 @@
 """The `check` and `explain` commands as a process."""
 
+import importlib.util
 import os
 import pty
 import signal
@@ -73,10 +74,35 @@ def test_json_report():
     assert output["findings"][0]["fixes"][0]["safe"] is False
 
 
-def test_clean_run_imports_no_slow_package():
-    imports = run_command(sys.executable, "-X", "importtime", LINTER, write_file(CLEAN)).stderr.split()
-    assert "hermes_mcp_lint.check" in imports
-    assert not {"jsonschema", "mcp", "pygls"}.intersection(imports)
+OPTIONAL_LIBRARIES = "jsonschema mcp pygls dotenv pathspec difflib shutil sqlite3 ssl tempfile tomllib traceback xml"
+OPTIONAL_MODULES = (
+    "client diagnosis lsp check.change_reports check.fix_loop check.new_findings check.upgrade hermes.deployment.plugins "
+    "host.logs report.sarif report.step_summary rules.connection rules.environment rules.evidence rules.policy "
+    "rules.side_files rules.upgrade settings.policy"
+)
+COMPARISON_MODULES = "check.compared_inputs check.earlier_side git.history rules.access"
+PUBLISHING_MODULES = "check.publishing fix"
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "unused_libraries", "unused_modules"),
+    [
+        (CLEAN, [], "hashlib subprocess", f"{COMPARISON_MODULES} {PUBLISHING_MODULES} access secrets.masker"),
+        (CLEAN + "    tools: {include: []}\n", [], "hashlib subprocess", COMPARISON_MODULES),
+        (CLEAN, ["--skip-unrelated", "--pre-commit"], "", PUBLISHING_MODULES),
+    ],
+    ids=["clean", "findings", "hook"],
+)
+def test_run_imports_only_the_stages_that_it_needs(text, flags, unused_libraries, unused_modules):
+    path = write_file(text)
+    run_command("git", "init", "--quiet")
+    imports = run_command(sys.executable, "-X", "importtime", LINTER, *flags, path).stderr.split()
+    assert "hermes_mcp_lint.engine.runner" in imports
+    assert ("hermes_mcp_lint.fix" in imports) == (text != CLEAN)
+    assert not set(f"{OPTIONAL_LIBRARIES} {unused_libraries}".split()).intersection(imports)
+    modules = {f"hermes_mcp_lint.{name}" for name in f"{OPTIONAL_MODULES} {unused_modules}".split()}
+    assert all(map(importlib.util.find_spec, modules))
+    assert not modules.intersection(imports)
 
 
 def test_stdin_is_reported_under_its_filename():

@@ -118,7 +118,7 @@ def _is_extent_covered(versions: VersionSet, extent: Extent, earlier: list[tuple
     for other in {other for other, _ in earlier}:
         version_classes = [part for item in version_classes for part in (item & other, item - other) if part]
     return all(
-        _is_extent_covered(extent, [candidate for other, candidate in earlier if other & version_class])
+        _is_covered_by_extents(extent, [candidate for other, candidate in earlier if other & version_class])
         for version_class in version_classes
     )
 
@@ -151,7 +151,7 @@ def _map_previous_names(deployment: Deployment) -> dict[str, str]:
     return previous_names
 
 
-def _is_extent_covered(extent: Extent, earlier: list[Extent]) -> bool:
+def _is_covered_by_extents(extent: Extent, earlier: list[Extent]) -> bool:
     """Return whether the `earlier` extents, of one revision and version, include all that `extent` grants."""
     if not earlier:
         return False

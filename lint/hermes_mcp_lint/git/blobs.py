@@ -3,14 +3,20 @@
 import os
 import re
 import subprocess
-import tempfile
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
 
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.files import MEGABYTE, enforce_size_limit, read_bytes
-from hermes_mcp_lint.git.command import GIT_COMMAND, build_environment, query_git, run_git, split_fields
+from hermes_mcp_lint.git.command import (
+    GIT_COMMAND,
+    build_environment,
+    create_temporary_directory,
+    query_git,
+    run_git,
+    split_fields,
+)
 
 _LFS_POINTER = rb"version https://git-lfs\.github\.com/spec/v1\r?\noid sha256:([0-9a-f]{64})\r?\n"
 _CHECK_FILTER_ARGUMENTS = ("check-attr", "--cached", "-z", "--stdin", "filter")
@@ -93,7 +99,7 @@ class BlobReader:
 
     def _check_attributes_at_commit(self, names: bytes) -> bytes | None:
         """Return the output of `git check-attr` for `names`, with the commit in a temporary index."""
-        with tempfile.TemporaryDirectory() as directory:
+        with create_temporary_directory() as directory:
             variables = {"GIT_INDEX_FILE": os.path.join(directory, "index")}
             options = ("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false")
             if run_git(self._root, *options, "read-tree", self._commit, variables=variables) is None:
@@ -113,7 +119,7 @@ class BlobReader:
 
     def _apply_filter(self, driver: str, name: str, object_id: str) -> bytes:
 
-        with tempfile.TemporaryDirectory() as directory:
+        with create_temporary_directory() as directory:
             # git takes attributes from the work tree. This default covers a `name` that has none there any more.
             attributes_path = os.path.join(directory, "attributes")
             with open(attributes_path, "wb") as file:

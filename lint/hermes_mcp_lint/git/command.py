@@ -12,6 +12,7 @@ from hermes_mcp_lint.core.files import iterate_ancestors
 
 if TYPE_CHECKING:
     from subprocess import CompletedProcess
+    from tempfile import TemporaryDirectory
 
 # An empty GIT_ALLOW_PROTOCOL blocks every transport, also in git releases that ignore GIT_NO_LAZY_FETCH.
 _OFFLINE_VARIABLES = {
@@ -42,6 +43,12 @@ def query_git(directory: str, *arguments: str) -> str | None:
 def split_fields(output: bytes | None) -> list[str]:
     """Split the NUL-terminated output of a git command with `-z`."""
     return os.fsdecode(output or b"").split("\0")[:-1]
+
+
+def create_temporary_directory() -> TemporaryDirectory[str]:
+    import tempfile
+
+    return tempfile.TemporaryDirectory()
 
 
 def _start_git(
@@ -142,9 +149,7 @@ def _run_without_repository_config(root: str, directory: str, arguments: tuple[s
     index_path = os.path.join(root, ".git", "index")
     if not os.path.isfile(index_path):  # without it, a tracked file that matches .gitignore would be skipped
         return None
-    import tempfile
-
-    with tempfile.TemporaryDirectory() as git_directory:
+    with create_temporary_directory() as git_directory:
         _start_git(git_directory, ("init", "--quiet", "--bare", "--template="), _build_base_environment())
         variables = {"GIT_DIR": git_directory, "GIT_WORK_TREE": root, "GIT_INDEX_FILE": index_path}
         return run_git(directory, *arguments, variables=variables)

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Set
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.nodes import KeyPath, Mapping, Node
 from hermes_mcp_lint.hermes import changes, naming
-from hermes_mcp_lint.hermes.deployment.cron import read_cron_jobs
 from hermes_mcp_lint.hermes.deployment.json_files import parse_optional_object
 from hermes_mcp_lint.hermes.deployment.layers import (
     Layers,
@@ -18,7 +17,6 @@ from hermes_mcp_lint.hermes.deployment.layers import (
 )
 from hermes_mcp_lint.hermes.deployment.lazy import find_fingerprint_error, is_lazy, read_cached_tools
 from hermes_mcp_lint.hermes.deployment.platforms import PlatformResolver
-from hermes_mcp_lint.hermes.deployment.plugins import PluginServer, load_plugin_servers
 from hermes_mcp_lint.hermes.deployment.records import (
     CachedTools,
     CronJob,
@@ -36,6 +34,9 @@ from hermes_mcp_lint.hermes.toolset_resolver import ToolsetResolver
 from hermes_mcp_lint.hermes.toolsets import parse_toolset_names
 from hermes_mcp_lint.hermes.variables import Lookup, expand_config_value
 from hermes_mcp_lint.hermes.versions import VersionTracker
+
+if TYPE_CHECKING:
+    from hermes_mcp_lint.hermes.deployment.plugins import PluginServer
 
 
 def resolve_deployment(inputs: DeploymentInputs, version: VersionTracker) -> EffectiveConfig:
@@ -76,6 +77,8 @@ class EffectiveConfig:
                 self.entries.setdefault(name, entry._replace(is_discarded=True))
         self.cron_jobs: list[CronJob] = []
         if inputs.cron_jobs:
+            from hermes_mcp_lint.hermes.deployment.cron import read_cron_jobs
+
             self.cron_jobs, cron_defects = read_cron_jobs(inputs.cron_jobs)
             self.defects += cron_defects
         self.lazy_crash_paths = self._find_lazy_crashes(version)
@@ -90,6 +93,8 @@ class EffectiveConfig:
         return BOOL_LIKE_WORDS.get((self._lookup(variable) or "").strip().lower(), False)
 
     def _add_plugin_entries(self, version: VersionTracker) -> None:
+        from hermes_mcp_lint.hermes.deployment.plugins import load_plugin_servers
+
         enabled = parse_toolset_names(self.get_value(("plugins", "enabled"), version))
         disabled = parse_toolset_names(self.get_value(("plugins", "disabled"), version))
         for name, server in load_plugin_servers(self.inputs.plugins, enabled, disabled, self.defects).items():
