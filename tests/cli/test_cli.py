@@ -76,9 +76,9 @@ def test_json_report():
 
 OPTIONAL_LIBRARIES = "jsonschema mcp pygls dotenv pathspec difflib shutil sqlite3 ssl tempfile tomllib traceback xml"
 OPTIONAL_MODULES = (
-    "client diagnosis lsp check.change_reports check.fix_loop check.new_findings check.upgrade hermes.deployment.plugins "
-    "host.logs report.sarif report.step_summary rules.connection rules.environment rules.evidence rules.policy "
-    "rules.side_files rules.upgrade settings.policy"
+    "client diagnosis lsp check.change_reports check.fix_loop check.new_findings check.upgrade host.logs "
+    "hermes.deployment.cron hermes.deployment.plugins report.sarif report.step_summary rules.connection "
+    "rules.environment rules.evidence rules.policy rules.side_files rules.upgrade settings.policy"
 )
 COMPARISON_MODULES = "check.compared_inputs check.earlier_side git.history rules.access"
 PUBLISHING_MODULES = "check.publishing fix"
@@ -95,7 +95,7 @@ PUBLISHING_MODULES = "check.publishing fix"
 )
 def test_run_imports_only_the_stages_that_it_needs(text, flags, unused_libraries, unused_modules):
     path = write_file(text)
-    run_command("git", "init", "--quiet")
+    commit_all()
     imports = run_command(sys.executable, "-X", "importtime", LINTER, *flags, path).stderr.split()
     assert "hermes_mcp_lint.engine.runner" in imports
     assert ("hermes_mcp_lint.fix" in imports) == (text != CLEAN)

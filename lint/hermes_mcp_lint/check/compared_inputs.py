@@ -55,7 +55,7 @@ class _InputSelector:
         earlier_path = renamed_path or item.path
         try:
             earlier = self._settings_resolver.resolve_earlier_settings(
-                lambda: _find_earlier_settings(baseline, os.path.abspath(os.path.dirname(earlier_path))) or settings
+                lambda: _find_earlier_settings(baseline, os.path.abspath(os.path.dirname(earlier_path)), settings)
             )
         except CannotCheck as error:
             return item._replace(history=InputHistory(error=str(error)))
@@ -133,17 +133,29 @@ def _mark_overlay(item: Input, overlays: set[str]) -> Input:
     return item
 
 
-@cache
-def _find_earlier_settings(baseline: Baseline, directory: str) -> Settings | None:
-    """Return the nearest settings of `directory` at `baseline`; None if invalid, so that they can be repaired."""
+def _find_earlier_settings(baseline: Baseline, directory: str, current: Settings) -> Settings:
+    """Return the nearest settings of `directory` at `baseline`; `current` if invalid, so that they can be repaired."""
     for path in iterate_settings_paths(directory):
         try:
             settings = _read_earlier_settings(baseline, path)
         except ValueError:
-            return None
+            _require_same_layers(path, baseline.read_file(path, MEGABYTE) or b"", current)
+            return current
         if settings:
             return settings
     return Settings()
+
+
+def _require_same_layers(path: str, invalid_content: bytes, current: Settings) -> None:
+    """Raise `CannotCheck` if `invalid_content` may declare an overlay or a partial config that `current` lacks."""
+    text = invalid_content.decode(errors="replace")
+    has_overlay = current.managed_dir is not None and current.managed_dir in text
+    for key, is_kept in (("managed-dir", has_overlay), ("partial-configs", bool(current.partial_configs))):
+        if key in text and not is_kept:
+            raise CannotCheck(
+                f"cannot be compared: the earlier {os.path.relpath(path)} is invalid, and its `{key}` is changed; "
+                "repair the file in one commit and change the setting in the next"
+            )
 
 
 @cache

@@ -122,10 +122,11 @@ class ConfigFile:
         for analysis in self.analyses:
             yield from analysis.findings_with_fixes if with_fixes else analysis.findings
 
-    def publish_finding(self, finding: UnmaskedFinding) -> Finding:
+    def publish_finding(self, finding: UnmaskedFinding, *, with_replacements: bool = True) -> Finding:
         from hermes_mcp_lint.check.publishing import publish_finding
 
-        published = publish_finding(finding, self.get_masker(finding.document.source))
+        source_masker = self.get_masker(finding.document.source)
+        published = publish_finding(finding, source_masker, with_replacements=with_replacements)
         if self.previous is None:
             return published
         # A finding can quote the earlier side, and the current text can repeat a secret that only that side names.

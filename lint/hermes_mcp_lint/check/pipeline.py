@@ -42,6 +42,8 @@ class CheckMode(NamedTuple):
     new_only: bool = False
     with_fixes: bool = True
     """Whether the report shows the fixes of each finding."""
+    with_replacements: bool = True
+    """Whether the report shows the text edits of each fix."""
     with_changes: bool = False
     """Whether the report shows how access changed since the `--since` revision."""
 
@@ -107,7 +109,7 @@ def check_file(mode: CheckMode, file: ConfigFile, result: FileResult) -> None:
         with collect_errors(result.errors):
             findings = list_new_findings(file, with_fixes=mode.with_fixes)
         result.hidden_count = total_count - len(findings)
-    result.findings = [file.publish_finding(finding) for finding in findings]
+    result.findings = [file.publish_finding(finding, with_replacements=mode.with_replacements) for finding in findings]
     result.fail_level = file.settings.fail_level
     result.servers = [str(entry.name) for deployment in file.deployments for entry in deployment.checked_entries]
     result.skipped_host_checks = any(deployment.host.is_off for deployment in file.deployments)

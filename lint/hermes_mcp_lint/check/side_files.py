@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from hermes_mcp_lint.check.plugin_files import PLUGIN_NAME, read_plugin_source
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.files import MEGABYTE
+from hermes_mcp_lint.core.text import compute_sha256
 from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.document.source import Source
 from hermes_mcp_lint.hermes.deployment import DeploymentInputs, PluginFiles
@@ -17,6 +18,7 @@ from hermes_mcp_lint.host.file_tree import FileTree
 from hermes_mcp_lint.host.home import get_config_path, is_same_file
 
 JSON_SIZE_LIMIT = 16 * MEGABYTE
+_DIGEST_LENGTH = 15  # The masker treats a longer digest as a token.
 _BACKUP_PREFIX = "config.yaml.good."
 
 
@@ -48,7 +50,10 @@ class SideFileLoader:
         )
         if any(layer.find_node(("plugins", "enabled")) for layer in _list_layers(inputs)):
             plugins_directory = os.path.join(directory, "plugins")
-            inputs = inputs._replace(plugins=tuple(self._iterate_plugins(plugins_directory)))
+            inputs = inputs._replace(
+                plugins=tuple(self._iterate_plugins(plugins_directory)),
+                plugin_digests=frozenset(self._iterate_plugin_digests(plugins_directory, _list_layers(inputs))),
+            )
             if self._is_own_plugin(os.path.join(plugins_directory, PLUGIN_NAME)):
                 inputs = inputs._replace(serverless_plugins=frozenset([PLUGIN_NAME]))
         return inputs
@@ -113,6 +118,38 @@ class SideFileLoader:
                 servers = self._read_document(os.path.join(directory, "mcp.json"))
                 key = f"{category}/{name}" if category else name
                 yield PluginFiles(key, os.path.abspath(directory), manifest, servers)
+
+    def _iterate_plugin_digests(
+        self, parent_directory: str, layers: list[Document], category: str = ""
+    ) -> Iterator[tuple[str, str]]:
+        """Yield the `plugin_digests` of the Python plugins in `<dir>` and `<category>/<dir>`."""
+        for name in self._list_directory(parent_directory):
+            directory = os.path.join(parent_directory, name)
+            file_names = self._list_directory(directory)
+            manifest_name = next((item for item in ("plugin.yaml", "plugin.yml") if item in file_names), None)
+            if manifest_name is None:
+                if not category and "plugin.json" not in file_names:
+                    yield from self._iterate_plugin_digests(directory, layers, category=name)
+            elif manifest := self._read_document(os.path.join(directory, manifest_name)):
+                location = manifest.find_node(("name",))
+                key = f"{category}/{name}" if category else name
+                aliases = {key, str(location.node.to_value()) if location else key}
+                if aliases := {alias for alias in aliases if any(alias in layer.text for layer in layers)}:
+                    digest = compute_sha256(repr(list(self._iterate_modules(directory))).encode())
+                    yield from ((alias, digest[:_DIGEST_LENGTH]) for alias in aliases)
+
+    def _iterate_modules(self, package_directory: str) -> Iterator[tuple[str, bytes]]:
+        """Yield the name and content of each Python file in `package_directory` and its subpackages."""
+        for name in self._list_directory(package_directory):
+            path = os.path.join(package_directory, name)
+            if name.endswith(".py"):
+                try:
+                    if content := self._tree.read_file(path, JSON_SIZE_LIMIT):
+                        yield name, content
+                except CannotCheck as error:
+                    self._errors.append(f"its side file {path} {error}")
+            elif name.isidentifier() and not os.path.islink(path) and "__init__.py" in self._list_directory(path):
+                yield from self._iterate_modules(path)
 
 
 def _list_layers(inputs: DeploymentInputs) -> list[Document]:

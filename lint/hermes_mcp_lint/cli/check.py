@@ -86,6 +86,7 @@ def _build_pipeline(options: CheckOptions) -> Pipeline:
         diff=options.diff,
         new_only=options.new_only,
         with_fixes=options.report_format.shows_fixes or options.diff or bool(options.output),
+        with_replacements=options.report_format is ReportFormat.SARIF,
         with_changes=_get_summary_path(options) is not None,
     )
     pipeline = options.build_pipeline(_build_file_handler(mode, options.upgrade_to), with_policies=True)
