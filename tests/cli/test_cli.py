@@ -77,7 +77,7 @@ def test_json_report():
 OPTIONAL_LIBRARIES = "jsonschema mcp pygls dotenv pathspec difflib shutil sqlite3 ssl tempfile tomllib traceback xml"
 OPTIONAL_MODULES = (
     "client diagnosis lsp check.change_reports check.fix_loop check.new_findings check.upgrade host.logs "
-    "hermes.deployment.cron hermes.deployment.plugins report.sarif report.step_summary rules.connection "
+    "hermes.deployment.plugins report.sarif report.step_summary rules.connection "
     "rules.environment rules.evidence rules.policy rules.side_files rules.upgrade settings.policy"
 )
 COMPARISON_MODULES = "check.compared_inputs check.earlier_side git.history rules.access"
