@@ -185,7 +185,8 @@ def main():
     print_header("Feature", "Interface", "Usual size", "Ten times that", "Growth")
     for feature, (write_inputs, interfaces) in FEATURES.items():
         if options.match in feature:
-            for label, (small, large) in measure_feature(write_inputs, interfaces, options.rounds or ROUND_COUNT):
+            round_count = options.rounds or (1 if write_inputs is write_usage else ROUND_COUNT)  # A scan takes seconds.
+            for label, (small, large) in measure_feature(write_inputs, interfaces, round_count):
                 print_row(feature, label, format_duration(small), format_duration(large), f"{large / small:.1f}x")
 
 

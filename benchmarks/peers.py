@@ -92,7 +92,7 @@ def compare_code_action(directory, round_count):
 
 
 def build_file_row(label, peer, shape, file_count=1):
-    return label, peer, partial(compare_files, peer, shape, file_count), 9 if file_count == 1 else 3
+    return label, peer, partial(compare_files, peer, shape, file_count), 7 if file_count == 1 else 2
 
 
 ROWS = [
@@ -103,8 +103,8 @@ ROWS = [
     build_file_row("300 clean files", "check-jsonschema", CLEAN, 300),
     build_file_row("300 files with findings", "check-jsonschema", FINDINGS, 300),
     build_file_row("300 files with four findings in two entries", "check-jsonschema", TWO_FAULTY_SERVERS, 300),
-    ("A home with 55 MB of logs", "The home without logs", partial(compare_logs, has_crash=False), 11),
-    ("A home with 55 MB of logs and a crash", "The home without logs", partial(compare_logs, has_crash=True), 11),
+    ("A home with 55 MB of logs", "The home without logs", partial(compare_logs, has_crash=False), 9),
+    ("A home with 55 MB of logs and a crash", "The home without logs", partial(compare_logs, has_crash=True), 9),
     ("Diagnosing a crashed server", "`hermes mcp test`", compare_crash_diagnosis, 1),
     ("A code action on 48 servers", "Diagnostics for that file", compare_code_action, 5),
 ]
