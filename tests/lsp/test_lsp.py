@@ -10,6 +10,9 @@ import trustme
 from lsprotocol import converters, types
 
 from helpers import LINTER, build_config, build_stdio_entry, generate_token, run_cli, run_command, write_file
+from hermes_mcp_lint.hermes.deployment.lazy import compute_fingerprint
+from log_helpers import format_failure, format_record, format_success, write_home
+from side_file_helpers import OVERLAY, PLUGIN_ENABLED, build_plugin
 
 pytestmark = pytest.mark.asyncio
 STDIO = "command: files-mcp\n"
@@ -23,9 +26,9 @@ FULL_CAPABILITIES = {
 
 
 class Editor:
-    def __init__(self, client):
+    def __init__(self, client, path="config.yaml"):
         self.client = client
-        self.document = types.TextDocumentIdentifier(Path("config.yaml").resolve().as_uri())
+        self.document = types.TextDocumentIdentifier(Path(path).resolve().as_uri())
 
     async def initialize_session(self, encoding="utf-16", capabilities=FULL_CAPABILITIES):
         capabilities = capabilities | {"general": {"positionEncodings": [encoding]}}
@@ -74,9 +77,11 @@ class Editor:
         hover = await self.client.text_document_hover_async(types.HoverParams(self.document, self.cursor))
         return hover.contents
 
+    async def request_completions(self):
+        return await self.client.text_document_completion_async(types.CompletionParams(self.document, self.cursor))
+
     async def preview_completions(self):
-        items = await self.client.text_document_completion_async(types.CompletionParams(self.document, self.cursor))
-        return {item.label: self.apply_edits([item.text_edit]) for item in items}
+        return {item.label: self.apply_edits([item.text_edit]) for item in await self.request_completions()}
 
 
 @pytest_lsp.fixture(config=pytest_lsp.ClientServerConfig(server_command=[LINTER, "lsp"]))
@@ -85,8 +90,8 @@ async def client(lsp_client: pytest_lsp.LanguageClient):
     await lsp_client.shutdown_session()
 
 
-async def open_editor(client, text, capabilities=FULL_CAPABILITIES):
-    editor = Editor(client)
+async def open_editor(client, text, capabilities=FULL_CAPABILITIES, path="config.yaml"):
+    editor = Editor(client, path)
     await editor.initialize_session(capabilities=capabilities)
     await editor.open_document(text)
     return editor
@@ -269,3 +274,143 @@ async def test_side_file_finding_is_shown_at_server_and_links_to_side_file(clien
     location = diagnostic.related_information[0].location
     assert (diagnostic.code, diagnostic.range.start) == ("invalid-value", types.Position(1, 2))
     assert (location.uri, location.range.start) == (overlay_path.resolve().as_uri(), types.Position(3, 11))
+
+
+async def test_logged_failure_disappears_after_a_logged_success(client):
+    config = build_config("command: sh", "db")
+    path = write_home(config, format_success(1))
+    editor = Editor(client, path)
+    await editor.initialize_session()
+    assert await editor.open_document(config) == []
+    for record, expected in [(format_failure(2), ["logged-failure"]), (format_success(3), [])]:
+        with (path.parent / "logs/agent.log").open("a") as log:
+            log.write(record)
+        assert await wait_for_codes(editor) == expected
+
+
+def build_action_capabilities(**features):
+    return {"textDocument": {"codeAction": FULL_CAPABILITIES["textDocument"]["codeAction"] | features}}
+
+
+async def test_fix_all_is_deferred_to_resolve_and_uses_the_current_text(client):
+    capabilities = build_action_capabilities(dataSupport=True, resolveSupport={"properties": ["edit"]})
+    editor = await open_editor(client, build_config(STDIO + "time‸out: '5'"), capabilities)
+    quick_fix, *_, fix_all = await editor.request_actions()
+    assert (fix_all.kind, fix_all.edit) == ("source.fixAll", None)
+    assert (await client.code_action_resolve_async(quick_fix)).edit == quick_fix.edit
+    editor.text = build_config(STDIO + "args: [1]\ntimeout: '5'")
+    await editor.change_document(editor.text)
+    edits = (await client.code_action_resolve_async(fix_all)).edit.changes[editor.document.uri]
+    assert editor.apply_edits(edits) == build_config(STDIO + 'args: ["1"]\ntimeout: 5')
+    await editor.change_document(build_config(STDIO))
+    assert not await editor.request_actions(["source.fixAll"])
+
+
+async def test_quick_fixes_cover_only_the_range_and_prefer_safe_fixes(client):
+    editor = Editor(client)
+    await editor.initialize_session(capabilities=build_action_capabilities(isPreferredSupport=True))
+    for body, expected in [
+        ("command: a b\ntime‸out: '5'", [("quickfix", True), ("quickfix", False)]),
+        ("comm‸and: a b\ntimeout: '5'", [("quickfix", False), ("quickfix", False)]),
+    ]:
+        await editor.open_document(build_config(body))
+        assert [(action.kind, action.is_preferred) for action in await editor.request_actions()] == expected
+
+
+async def assert_completions(editor, build_text, label, cases):
+    """Assert that `label` replaces `‸` of each typed text with the expected text, together with a typed `«prefix`."""
+    for typed, expected in cases:
+        text = build_text(typed)
+        await editor.open_document(text.replace("«", ""))
+        before, after = text.split("‸")
+        completions = await editor.preview_completions()
+        assert completions.get(label) == before.partition("«")[0] + expected + after, typed
+
+
+async def test_server_names_complete_in_toolset_lists(client):
+    write_file('managed-dir = "managed"\nhermes-version = "0.22.2"', ".hermes-mcp-lint.toml")
+    for path, text in build_plugin({"type": "stdio", "command": "x"}).items():
+        write_file(text, path)
+    write_file(build_config(STDIO, "audit"), OVERLAY)
+    editor = await open_editor(client, "")
+    servers = PLUGIN_ENABLED + build_config(STDIO)
+    cases = [
+        ("platform_toolsets:\n  cli: [web, «fi‸\n", "files"),
+        ("platform_toolsets:\n  cli: [‸]\n", "files"),
+        ("platform_toolsets:\n  cli: ‸\n", "[files]"),
+        ('platform_toolsets:\n  cli: [\n    web,\n    "«f‸\n  ]\n', "files"),
+        ("platform_toolsets:\n  cli:\n  - web\n  - '‸\n", "files"),
+        ("platform_toolsets:\n  cli:\n    - web\n    «fi‸\n", "- files"),
+        ("platform_toolsets:\n  cli:\n    - web\n    -‸\n", " files"),
+        ("platform_toolsets: {cron: [web], cli: [‸, slack: [web]}\n", "files"),
+        ("agent: {disabled_toolsets: [‸\n", "files"),
+        ("agent:\n  disabled_toolsets:\n    - ‸\n", "files"),
+    ]
+    await assert_completions(editor, lambda typed: servers + typed, "files", cases)
+    await assert_completions(editor, lambda typed: typed + servers, "files", cases)
+    await editor.open_document("agent:\n  disabled_toolsets: [‸\n" + servers)
+    details = [item.detail for item in await editor.request_completions()]
+    assert sorted(details) == ["MCP server (config)", "MCP server (managed)", "MCP server (plugin)"]
+    for typed in ("agent:\n  other: [‸", "platform_toolsets:\n  ‸", "platform_toolsets:\n  cli: [web] ‸"):
+        await editor.open_document(servers + typed)
+        assert not await editor.request_completions()
+
+
+async def test_variable_names_complete_without_values(client):
+    write_file(f"FILES_TOKEN={generate_token()}\nEMPTY=\nPEM=first\nbGFzdA==\n", ".env")
+    editor = await open_editor(client, "")
+    cases = [
+        ("env:\n  KEY: ${‸", "FILES_TOKEN}"),
+        ('headers: {Authorization: "Bearer ${«FI‸', "FILES_TOKEN}"),
+        ('args: ["--key=${env:‸"]', "FILES_TOKEN}"),
+    ]
+    await assert_completions(editor, build_config, "FILES_TOKEN", cases)
+    assert generate_token() not in repr(await editor.request_completions())
+    await editor.open_document(build_config("cwd: ${us‸er}/a"))
+    assert (await editor.preview_completions())["userHome"] == build_config("cwd: ${userHome}/a")
+    await editor.open_document(build_config(STDIO) + "model: ${‸")
+    assert list(await editor.preview_completions()) == ["FILES_TOKEN", "EMPTY", "PEM"]
+    write_file('hermes-version = "0.16.0"', ".hermes-mcp-lint.toml")
+    editor.client.text_document_did_close(types.DidCloseTextDocumentParams(editor.document))
+    await editor.wait_for_diagnostics()
+    await editor.open_document(build_config("cwd: ${‸"))
+    assert "userHome" not in await editor.preview_completions()
+
+
+CATALOG_ENTRY = {"command": "npx", "args": ["-y", "@upstash/context7-mcp"]}
+CATALOG_LAUNCH = "command: npx\nargs: [-y, '@upstash/context7-mcp']\n"
+
+
+async def test_catalog_tools_complete_in_filters(client):
+    editor = await open_editor(client, "")
+    cases = [
+        ("tools:\n  include: [«qu‸", "query-docs"),
+        ("tools:\n  exclude:\n    - a\n    - '‸", "query-docs"),
+        ('tools: {exclude: [a, "‸', "query-docs"),
+    ]
+    await assert_completions(editor, lambda typed: build_config(CATALOG_LAUNCH + typed), "query-docs", cases)
+    await assert_completions(editor, lambda typed: build_config(f"{typed}\n{CATALOG_LAUNCH}"), "query-docs", cases)
+    await editor.open_document(
+        "mcp_servers:\n  a: {tools: {include: [‸}, command: npx, args: ['@upstash/context7-mcp']}"
+    )
+    assert "query-docs" in await editor.preview_completions()
+    await editor.open_document(build_config(STDIO + "tools:\n  include: [‸"))
+    assert not await editor.request_completions()
+
+
+@pytest.mark.parametrize("source", ["cache", "log"])
+async def test_recorded_tools_complete_before_catalog_tools(client, source):
+    record = format_record(1, "MCP server 'db' (stdio): registered 2 tool(s): mcp__db__extra, mcp__db__query_docs")
+    path = write_home(build_config(CATALOG_LAUNCH, "db"), record if source == "log" else "")
+    if source == "cache":
+        tools = [{"name": name, "description": generate_token(), "inputSchema": {}} for name in ("extra", "query-docs")]
+        cache = {"db": {"fingerprint": compute_fingerprint(CATALOG_ENTRY), "tools": tools}}
+        write_file(json.dumps(cache), path.parent / "cache/mcp_schema_cache.json")
+    typed = "tools:\n  exclude: [a, ‸"
+    editor = await open_editor(client, build_config(CATALOG_LAUNCH + typed, "db"), path=path)
+    items = sorted(await editor.request_completions(), key=lambda item: item.sort_text)
+    assert [item.label for item in items if f"Hermes's {source}" in item.detail] == ["extra", "query-docs"]
+    assert items[2].detail == "built-in catalog" and generate_token() not in repr(items)
+    assert not {"query-docs", "query_docs"} & {item.label for item in items[2:]}
+    await editor.open_document(build_config(STDIO + typed, "db"))
+    assert not await editor.request_completions()

@@ -8,8 +8,9 @@ from pygls.uris import to_fs_path
 from pygls.workspace import PositionCodec
 
 from hermes_mcp_lint.check.config_file import ConfigFile
+from hermes_mcp_lint.check.deployment_loader import LoadOptions, resolve_managed_directory
 from hermes_mcp_lint.check.discovery import is_hermes_path
-from hermes_mcp_lint.check.loader import LoadOptions, load_file, resolve_managed_directory
+from hermes_mcp_lint.check.loader import load_file
 from hermes_mcp_lint.check.settings_lookup import load_settings
 from hermes_mcp_lint.core.errors import CannotCheck, UnrenderedTemplate, collect_errors
 from hermes_mcp_lint.core.files import enforce_size_limit
@@ -69,6 +70,11 @@ class Buffer:
         finally:
             self._signatures |= file.tree.signatures  # Includes the paths that the rules probed.
         return file if file.deployments else None
+
+    def load_edited_file(self, text: str) -> ConfigFile:
+        """Load `text` instead of `file`, with the side files that it selects. Raises `CannotCheck`."""
+        assert self.file
+        return load_file(self.source.replace_text(text), self.file.settings, self.path, self._load_options)
 
     def have_watched_files_changed(self) -> bool:
         return any(get_file_signature(path) != signature for path, signature in self._signatures.items())

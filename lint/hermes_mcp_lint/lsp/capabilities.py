@@ -10,6 +10,18 @@ def select_hover_format(capabilities: types.ClientCapabilities) -> types.MarkupK
     return types.MarkupKind(formats[0]) if formats else types.MarkupKind.PlainText
 
 
+def supports_edit_resolution(capabilities: types.ClientCapabilities) -> bool:
+    """Return whether the client requests the `edit` of a code action with `codeAction/resolve`."""
+    support = get_capability(capabilities, "text_document.code_action")
+    if not (support and support.code_action_literal_support and support.data_support and support.resolve_support):
+        return False
+    return "edit" in support.resolve_support.properties
+
+
+def supports_preferred_actions(capabilities: types.ClientCapabilities) -> bool:
+    return bool(get_capability(capabilities, "text_document.code_action.is_preferred_support"))
+
+
 def adapt_diagnostics(
     diagnostics: list[types.Diagnostic], capabilities: types.ClientCapabilities
 ) -> list[types.Diagnostic]:
@@ -28,7 +40,7 @@ def adapt_code_actions(
         if not get_capability(capabilities, "workspace.apply_edit"):
             return []
         return [types.Command(title=action.title, command=command_name, arguments=[action.edit]) for action in actions]
-    if not get_capability(capabilities, "text_document.code_action.is_preferred_support"):
+    if not supports_preferred_actions(capabilities):
         for action in actions:
             action.is_preferred = None
     return list(actions)

@@ -1,123 +1,106 @@
-"""Completion. It scans the text before the cursor, because an incomplete line is rarely valid YAML."""
+"""Completion of keys, values and names."""
 
 import json
 import re
+from contextlib import suppress
 
 from lsprotocol import types
 
+from hermes_mcp_lint.check.config_file import ConfigFile
+from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.fix.editor import render_value
 from hermes_mcp_lint.hermes.schema import Schema, get_schema_at, get_supported_keys
 from hermes_mcp_lint.hermes.server_entries import SECTION
 from hermes_mcp_lint.lsp.buffer import Buffer
-from hermes_mcp_lint.lsp.hover import FILTER_PATHS, MAX_DESCRIPTION_LENGTH, describe_key
-from hermes_mcp_lint.tool_lists.tool_list import ToolList
+from hermes_mcp_lint.lsp.cursor_context import CursorContext
+from hermes_mcp_lint.lsp.hover import FILTER_PATHS, describe_key
+from hermes_mcp_lint.lsp.name_completion import list_server_items, list_tool_items, list_variable_items
 
-_KEY = r"""(?:"([^"]*)"|'([^']*)'|([^\s"'#,:\[\]{}][^#,\[\]{}]*?))[ \t]*:(?=\s|$|(?<=["']:))"""
-_TOKEN = re.compile(rf"""(?m){_KEY}|[\[\]{{}},]|"[^"\n]*"|'[^'\n]*'|(?<!\S)#.*|[^\s,\[\]{{}}]+""")
 _MAX_PREFIX_LENGTH = 500
-_MAX_SCANNED_LINE_LENGTH = 2000
-
-
-class _CursorContext:
-    """The YAML context at the end of `text`, tracked by indentation in block style and by brackets in flow style."""
-
-    def __init__(self, text: str) -> None:
-        self.expects_key = True
-        self.is_in_sequence = False
-        self._block_keys: list[tuple[int, str]] = []
-        """The indentation and key of each enclosing block mapping."""
-        self._flow_keys: list[tuple[str, str | None]] = []
-        """The bracket and current key of each open flow collection."""
-        *previous_lines, cursor_line = (line[:_MAX_SCANNED_LINE_LENGTH] for line in re.split(r"\r\n?|\n", text))
-        for line in previous_lines:
-            if line.lstrip(" ")[:1] not in ("", "#"):
-                self._scan_line(line)
-        self._scan_line(cursor_line)
-
-    @property
-    def key_path(self) -> tuple[str, ...]:
-        return (*(key for _, key in self._block_keys), *(key for _, key in self._flow_keys if key))
-
-    def _scan_line(self, line: str) -> None:
-        content = line.lstrip(" ")
-        indent = len(line) - len(content)
-        if self._block_keys and indent <= self._block_keys[-1][0] and not content.startswith(("]", "}")):
-            self._flow_keys = []  # Recover from an unclosed bracket.
-        if not self._flow_keys:
-            self.expects_key = True
-            self.is_in_sequence = content.startswith("-")
-            # A sequence item may have the same indentation as its parent key.
-            max_parent_indent = indent if self.is_in_sequence else indent - 1
-            self._block_keys = [block for block in self._block_keys if block[0] <= max_parent_indent]
-        for token in _TOKEN.finditer(content.removeprefix("-")):
-            key = next(filter(None, token.groups()), None)
-            if key is not None and self.expects_key:
-                self._enter_key(key, indent)
-            else:
-                self._scan_flow_indicator(token[0])
-
-    def _enter_key(self, key: str, indent: int) -> None:
-        if self._flow_keys:
-            self._flow_keys[-1] = (self._flow_keys[-1][0], key)
-        else:
-            self._block_keys.append((indent + len("- ") if self.is_in_sequence else indent, key))
-        self.expects_key = False
-
-    def _scan_flow_indicator(self, token: str) -> None:
-        if token in ("[", "{"):
-            self._flow_keys.append((token, None))
-            self.expects_key = token == "{"
-            self.is_in_sequence = token == "["
-        elif token in ("]", "}"):
-            self._flow_keys = self._flow_keys[:-1]
-        elif token == "," and self._flow_keys:
-            bracket = self._flow_keys[-1][0]
-            self._flow_keys[-1] = (bracket, None)
-            self.expects_key = bracket == "{"
 
 
 def compute_completions(buffer: Buffer, offset: int) -> list[types.CompletionItem]:
-    """Return the keys, values or tool names that can replace the word ending at `offset`."""
+    """Return the keys, values or names that can replace the word ending at `offset`."""
     deployment = buffer.find_deployment(offset)
     text = buffer.source.text
     line_prefix = text[max(buffer.source.get_line(offset).start, offset - _MAX_PREFIX_LENGTH) : offset]
-    if deployment is None or re.search(r"(?<!\S)#", line_prefix):
+    if buffer.file is None or deployment is None or re.search(r"(?<!\S)#", line_prefix):
         return []
     word = re.search(r"[\w./*-]*$", line_prefix)
     word_start = offset - len(word[0].removeprefix("-") if word else "")
-    is_quoted = text[word_start - 1 : word_start] in ("'", '"')
-    scalar_start = word_start - 1 if is_quoted else word_start
-    cursor = _CursorContext(deployment.document.text[: scalar_start - deployment.document.base])
-    if cursor.key_path[:1] != (SECTION,) or len(cursor.key_path) == 1:
+    quote = text[word_start - 1] if text.endswith(("'", '"'), 0, word_start) else ""
+    scalar_start = word_start - len(quote)
+    cursor = CursorContext(deployment.document.text[: scalar_start - deployment.document.base])
+    if reference := re.search(r"\$\{(?:env:)?(\w*)$", line_prefix):
+        items = list_variable_items(buffer.file, deployment, is_in_entry=cursor.key_path[:1] == (SECTION,))
+        return _add_reference_edits(items, buffer, offset - len(reference[1]), offset)
+    if re.search(r"[\]}]\s*$", line_prefix):
         return []
 
     edit_range = buffer.get_range(word_start, offset)
-    entry_path = cursor.key_path[2:]
-    if entry_path in FILTER_PATHS:
-        tool_list = deployment.snapshot.get(cursor.key_path[1])
-        return _complete_tool_names(tool_list, cursor, edit_range, is_quoted=is_quoted) if tool_list else []
-    schema = get_schema_at(entry_path) or {}
+    config_index = buffer.file.deployments.index(deployment)
+    match cursor.key_path:
+        case ("platform_toolsets", _) | ("agent", "disabled_toolsets"):
+            file = _repair_syntax(buffer, config_index, cursor, scalar_start, offset)
+            items = list_server_items(file, config_index)
+        case (section, server_name, *entry_path) if section == SECTION and tuple(entry_path) in FILTER_PATHS:
+            file = _repair_syntax(buffer, config_index, cursor, scalar_start, offset)
+            items = list_tool_items(file, config_index, server_name)
+        case (section, _, *entry_path) if section == SECTION:
+            return _complete_schema(get_schema_at(tuple(entry_path)) or {}, cursor, edit_range, is_quoted=bool(quote))
+        case _:
+            return []
+    for index, item in enumerate(items):
+        item.sort_text = f"{index:05}"
+        item.text_edit = types.TextEdit(edit_range, _render_list_item(item.label, cursor, quote, text[word_start - 1]))
+    return items
+
+
+def _repair_syntax(buffer: Buffer, config_index: int, cursor: CursorContext, start: int, end: int) -> ConfigFile:
+    """If the config does not parse, remove the scalar between `start` and `end`, and close the open brackets."""
+    file = buffer.file
+    assert file
+    if file.deployments[config_index].document.root is not None:
+        return file
+    text = file.source.text
+    after_cursor, after_line = text[end:], text[file.source.get_line(end).end :]
+    brackets = cursor.closing_brackets
+    for suffix in dict.fromkeys([after_cursor, brackets[:1] + after_cursor, brackets + after_line, after_line]):
+        with suppress(CannotCheck):
+            repaired_file = file.replace_text(text[:start] + suffix)
+            if repaired_file and repaired_file.deployments[config_index].document.root is not None:
+                return buffer.load_edited_file(repaired_file.source.text)
+    return file
+
+
+def _render_list_item(name: str, cursor: CursorContext, quote: str, previous_character: str) -> str:
+    """Return `name` as an item of the list at `cursor`, with the list's syntax if that has not been typed."""
+    if quote:
+        return render_value(name, quote)[1:-1]
+    if cursor.is_in_sequence:
+        return f" {render_value(name)}" if previous_character == "-" else render_value(name)
+    return f"- {render_value(name)}" if cursor.expects_key else render_value([name])
+
+
+def _add_reference_edits(
+    items: list[types.CompletionItem], buffer: Buffer, start: int, offset: int
+) -> list[types.CompletionItem]:
+    """Replace the variable name that begins at `start`, and close the reference exactly once."""
+    remainder = re.compile(r"\w*\}").match(buffer.source.text, offset)
+    edit_range = buffer.get_range(start, remainder.end() if remainder else offset)
+    for item in items:
+        item.text_edit = types.TextEdit(edit_range, item.label + "}")
+    return items
+
+
+def _complete_schema(
+    schema: Schema, cursor: CursorContext, edit_range: types.Range, *, is_quoted: bool
+) -> list[types.CompletionItem]:
     if cursor.expects_key:
         return _complete_keys(schema, edit_range, is_quoted=is_quoted)
     return [
         types.CompletionItem(value, kind=types.CompletionItemKind.Value, text_edit=types.TextEdit(edit_range, value))
         for value in _suggest_values(schema)
-    ]
-
-
-def _complete_tool_names(
-    tool_list: ToolList, cursor: _CursorContext, edit_range: types.Range, *, is_quoted: bool
-) -> list[types.CompletionItem]:
-    item_prefix = "- " if cursor.expects_key and not cursor.is_in_sequence else ""
-    return [
-        types.CompletionItem(
-            tool.name,
-            kind=types.CompletionItemKind.Function,
-            documentation=tool.description[:MAX_DESCRIPTION_LENGTH],
-            text_edit=types.TextEdit(edit_range, tool.name if is_quoted else item_prefix + render_value(tool.name)),
-        )
-        for tool in tool_list.tools.values()
-        if tool.name.isprintable()
     ]
 
 

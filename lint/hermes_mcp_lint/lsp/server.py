@@ -9,7 +9,7 @@ from pygls.lsp.server import LanguageServer
 from hermes_mcp_lint.core.version import __version__
 from hermes_mcp_lint.lsp.buffer import Buffer
 from hermes_mcp_lint.lsp.capabilities import adapt_code_actions, adapt_diagnostics, select_hover_format
-from hermes_mcp_lint.lsp.code_actions import build_code_actions
+from hermes_mcp_lint.lsp.code_actions import build_code_actions, build_workspace_edit, compute_fix_all_edits
 from hermes_mcp_lint.lsp.completion import compute_completions
 from hermes_mcp_lint.lsp.diagnostics import SOURCE, build_diagnostics
 from hermes_mcp_lint.lsp.hover import compute_hover
@@ -99,8 +99,15 @@ def _register_feature_handlers(server: LintServer) -> None:
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(code_action_kinds=action_kinds))
     def handle_code_action(params: types.CodeActionParams) -> list[types.CodeAction | types.Command]:
         buffer = server.buffers.get(params.text_document.uri)
-        actions = build_code_actions(buffer, params) if buffer else []
+        actions = build_code_actions(buffer, params, server.client_capabilities) if buffer else []
         return adapt_code_actions(actions, server.client_capabilities, _APPLY_EDIT_COMMAND)
+
+    @server.feature(types.CODE_ACTION_RESOLVE)
+    def handle_code_action_resolve(action: types.CodeAction) -> types.CodeAction:
+        # Only the deferred fix-all action has `data`, which is the URI of its document.
+        if isinstance(action.data, str) and (buffer := server.buffers.get(action.data)):
+            action.edit = build_workspace_edit(buffer, compute_fix_all_edits(buffer))
+        return action
 
     @server.command(_APPLY_EDIT_COMMAND)
     async def apply_edit(edit: types.WorkspaceEdit) -> None:
@@ -112,7 +119,7 @@ def _register_feature_handlers(server: LintServer) -> None:
         markup_kind = select_hover_format(server.client_capabilities)
         return compute_hover(buffer, buffer.get_offset(params.position), markup_kind) if buffer else None
 
-    @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[" ", "[", '"']))
+    @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[" ", "[", "{", '"']))
     def handle_completion(params: types.CompletionParams) -> list[types.CompletionItem]:
         buffer = server.buffers.get(params.text_document.uri)
         return compute_completions(buffer, buffer.get_offset(params.position)) if buffer else []
