@@ -1,6 +1,7 @@
 """Properties of the log reader."""
 
 import random
+import time
 
 import pytest
 
@@ -51,6 +52,14 @@ def test_only_the_tail_of_a_large_file_is_read():
         file.seek(2**33)
         file.write(b"\n" + format_event("a", is_failure=True))
     assert read_outcomes() == {"a": True}
+
+
+def test_long_line_without_a_reason_is_skipped_in_linear_time():
+    line = format_event("a" + "' (command=" * 5000, is_failure=True).replace(b": Connection closed", b"")
+    write_file(line + format_event("b", is_failure=True), "logs/agent.log")
+    start_seconds = time.process_time()
+    assert read_outcomes() == {"b": True}
+    assert time.process_time() - start_seconds < 0.5
 
 
 def test_logs_are_watched_before_they_exist():

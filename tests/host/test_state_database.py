@@ -141,15 +141,16 @@ def test_locked_database_is_error(monkeypatch):
             read_counts()
 
 
-@pytest.mark.parametrize(
-    "statement",
-    [
-        "DROP TABLE sessions",
-        "ALTER TABLE messages DROP COLUMN tool_name",
-        "INSERT INTO messages (timestamp) VALUES ('private')",
-        "INSERT INTO messages (timestamp) VALUES (1e30)",
-    ],
-)
+@pytest.mark.parametrize("timestamp", [None, "2026-01-01", b"\xff", 0, -1e10, 1.7e12, 1e18, float("inf")])
+def test_call_with_invalid_timestamp_is_counted_without_time(timestamp):
+    invalid_rows = [build_result(name, "1", timestamp=timestamp) for name in ("mcp_s_a", "mcp_s_b")]
+    write_database([*invalid_rows, build_result("mcp_s_b", "2", timestamp=7)])
+    history = read_database("state.db")
+    assert history.start_time.timestamp() == history.end_time.timestamp() == 7
+    assert [(record.call_count, record.last_time) for record in history.records] == [(1, None), (2, history.end_time)]
+
+
+@pytest.mark.parametrize("statement", ["DROP TABLE sessions", "ALTER TABLE messages DROP COLUMN tool_name"])
 def test_unknown_schema_is_error(statement):
     write_database([])
     with closing(sqlite3.connect("state.db", autocommit=True)) as connection:
@@ -165,3 +166,13 @@ def test_truncated_database_is_error(size, journal_mode):
     os.truncate("state.db", size)
     with pytest.raises(CannotCheck, match="state.db"):
         read_counts()
+
+
+@pytest.mark.parametrize("journal_mode", ["delete", "wal"])
+def test_result_is_cached_until_next_commit(journal_mode):
+    write_database([build_result("mcp_s_t", "1")], journal_mode)
+    with closing(sqlite3.connect("state.db", autocommit=True)) as connection:
+        for call_count in (2, 3):
+            connection.execute(INSERT, build_result("mcp_s_t", str(call_count)))
+            assert read_counts() == {("mcp_s_t", "cli"): call_count}
+            assert read_database("state.db") is read_database("state.db")

@@ -17,6 +17,9 @@ from helpers import (
     run_cli_json,
     write_file,
 )
+from hermes_mcp_lint.core.errors import CannotCheck
+from hermes_mcp_lint.tool_lists.snapshot import parse_snapshot, serialize_snapshot
+from hermes_mcp_lint.tool_lists.tool_list import Tool, ToolList
 
 SNAPSHOT_PATH = Path("config.mcp-lock.json")
 DYNAMIC_ENV = {"MORE_TOOLS": "${MORE}", "DESCRIPTION": "${TEXT}"}
@@ -129,6 +132,13 @@ def test_drift_is_reported(tools, dotenv, severity, message):
     [finding] = run_cli_json("check", "config.yaml", "--connect")["findings"]
     assert (finding["rule"], finding["severity"]) == ("tool-drift", severity)
     assert message in finding["message"]
+
+
+@pytest.mark.parametrize("definition_size", [-1, 10**400], ids=["negative", "float-overflow"])
+def test_definition_size_out_of_range_is_corrupt(definition_size):
+    content = serialize_snapshot({"a": ToolList([Tool("read", definition_size=definition_size)], ())})
+    with pytest.raises(CannotCheck, match="corrupt"):
+        parse_snapshot(content)
 
 
 def test_stale_tool_list_is_not_used():

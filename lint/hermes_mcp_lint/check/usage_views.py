@@ -66,6 +66,6 @@ def _summarize_calls(records: list[CallRecord], usage: ServerUsage, masker: Secr
     counts: Counter[str] = Counter()
     for record in records:
         counts[masker.mask_name(record.platform)] += record.call_count
-    last_time = max((record.last_time for record in records), default=None)
+    last_time = max((record.last_time for record in records if record.last_time), default=None)
     is_ambiguous = any(record.name in usage.ambiguous for record in records)
     return CallSummary(dict(counts.most_common()), last_time, is_ambiguous)

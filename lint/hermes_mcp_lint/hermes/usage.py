@@ -16,8 +16,9 @@ class CallRecord(NamedTuple):
     name: str
     platform: str
     call_count: int
-    last_time: datetime
-    first_time: datetime
+    last_time: datetime | None
+    first_time: datetime | None
+    """Both times are None if no call has a valid timestamp."""
 
 
 class CallHistory(NamedTuple):

@@ -51,7 +51,7 @@ def get_acceptance_path(config_path: str) -> str:
 
 def parse_acceptances(content: bytes) -> list[Acceptance]:
     try:
-        data = json.loads(content)
+        data = json.loads(content.decode("utf-8-sig"))
         version = data["version"]
         if type(version) is int and version > FORMAT_VERSION:
             raise CannotCheck(f"has format version {version}; upgrade hermes-mcp-lint, which reads {FORMAT_VERSION}")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Callable
 from types import NoneType
 from typing import Any, NamedTuple
@@ -107,13 +108,16 @@ def _parse_identity(record: dict[str, Any]) -> Identity | LegacyIdentity:
 
 
 def _parse_tool(name: str, record: dict[str, Any]) -> Tool:
+    definition_size = _require_type(record.get("definition_size"), int, NoneType)
+    if not 0 <= (definition_size or 0) <= sys.maxsize:
+        raise ValueError
     return Tool(
         name,
         description=_require_type(record["description"], str),
         destructive=_require_type(record["destructive"], bool, NoneType),
         input_digest=_require_type(record["input"], str),
         read_only=_require_type(record.get("read_only"), bool, NoneType),
-        definition_size=_require_type(record.get("definition_size"), int, NoneType),
+        definition_size=definition_size,
     )
 
 

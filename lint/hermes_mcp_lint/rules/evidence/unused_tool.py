@@ -93,7 +93,7 @@ def _count_history_days(server: Server, deployment: Deployment, history: CallHis
     if addition_time := logs.get_addition_time(str(server.name)):
         # An earlier call proves that the server is older than the log.
         call_times = [record.first_time for records in usage.calls.values() for record in records]
-        start_time = max(start_time, min([addition_time, *call_times]))
+        start_time = max(start_time, min([addition_time, *filter(None, call_times)]))
     return (history.end_time - start_time).days
 
 
