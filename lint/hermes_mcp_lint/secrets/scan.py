@@ -69,6 +69,8 @@ def _find_value_ranges(text: str) -> Iterator[Range]:
 def _find_assigned_ranges(text: str) -> Iterator[Range]:
     scanned_offset = 0
     for match in re.finditer(_NAME_AND_SEPARATOR, text):
+        if match[2] == ":" and re.fullmatch(r"(?:\w+\.)*[A-Z]\w*(?:Error|Exception)", match[1]):
+            continue  # `KeyError: 'API_URL'` and `AuthError: ...` introduce a message
         if match.start() >= scanned_offset and may_name_a_secret(match[1]) and match[1] != "client_key":
             start, end = _get_value_range(text, match)
             scanned_offset = end
