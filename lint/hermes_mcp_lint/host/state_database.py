@@ -65,7 +65,7 @@ def read_database(path: str) -> CallHistory:
     """Raises `CannotCheck` if the file at `path` is unreadable, locked, corrupt or has an unknown schema."""
     try:
         real_path = os.path.realpath(path)
-        return _read_consistently(real_path, get_file_signature(real_path), get_file_signature(f"{real_path}-wal"))
+        return _read_consistently(real_path, get_file_signature(real_path), _get_wal_signature(real_path))
     except OSError as error:
         cause = error.strerror
     except sqlite3.Error as error:
@@ -74,6 +74,15 @@ def read_database(path: str) -> CallHistory:
     except TypeError, ValueError, OverflowError:
         cause = "unknown schema (`messages.id` or `messages.timestamp` has an invalid value)"
     raise CannotCheck(f"cannot read tool usage from {path}: {cause}")
+
+
+def _get_wal_signature(path: str) -> FileSignature:
+    """Omit `st_ctime`, which a read as root changes: SQLite then sets the owner of the `-wal` file."""
+    try:
+        status = os.stat(f"{path}-wal")
+    except FileNotFoundError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 @lru_cache(maxsize=4)
