@@ -102,7 +102,7 @@ def collect_editor_messages():
         range=buffer.get_range(0, len(text)),
         context=types.CodeActionContext(diagnostics=[]),
     )
-    titles = [action.title for action in build_code_actions(buffer, params)]
+    titles = [action.title for action in build_code_actions(buffer, params, types.ClientCapabilities())]
     hovers = [compute_hover(buffer, word.start(), types.MarkupKind.Markdown) for word in re.finditer(r"\w+", text)]
     return repr([build_diagnostics(buffer), titles, hovers])
 
