@@ -123,7 +123,7 @@ ModuleNotFoundError: No module named 'mcp'
 """
 MESSAGE_ROWS = """\
 1\ta\ttool\tmcp__files__read_file\tc1\t\t1700000000.5
-2\ta\tassistant\t\t\t[{"id": "c2", "function": {"name": "tool_call", "arguments": {"name": "mcp_docs_a"}}}]\t1790000000"""
+2\ta\tassistant\t\t\t[{"id": "c2", "function": {"name": "tool_call", "arguments": {"name": "mcp_docs_a"}}}]\t1.79e9"""
 COMMAND_LINES = [
     "npx\n-y\n--package=a@1\n@example/files-mcp@^1.2\n--port\n80",
     "uvx\n--from\ngit+https://example.com/a@main\n--with\nb[c]==1.2\nserver",
@@ -281,7 +281,7 @@ def build_entry_seeds() -> tuple[str, str]:
     version = deployment.target.track_newest()
     config = deployment.get_effective_config(version)
     server = config.build_server(config.entries["files"], version)
-    tools = [Tool("read_file", "Reads", False, "00", True, 80), Tool("write_file")]
+    tools = [Tool("read_file", "Reads", destructive=False, read_only=True, definition_size=80), Tool("write_file")]
     record = {
         "fingerprint": compute_fingerprint(server.expanded),
         "tools": [{"name": "a", "description": "b", "inputSchema": {"c": 1}, "annotations": {"readOnlyHint": True}}],

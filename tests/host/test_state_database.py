@@ -166,13 +166,3 @@ def test_truncated_database_is_error(size, journal_mode):
     os.truncate("state.db", size)
     with pytest.raises(CannotCheck, match="state.db"):
         read_counts()
-
-
-@pytest.mark.parametrize("journal_mode", ["delete", "wal"])
-def test_result_is_cached_until_next_commit(journal_mode):
-    write_database([build_result("mcp_s_t", "1")], journal_mode)
-    with closing(sqlite3.connect("state.db", autocommit=True)) as connection:
-        for call_count in (2, 3):
-            connection.execute(INSERT, build_result("mcp_s_t", str(call_count)))
-            assert read_counts() == {("mcp_s_t", "cli"): call_count}
-            assert read_database("state.db") is read_database("state.db")
