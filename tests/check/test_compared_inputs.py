@@ -148,3 +148,58 @@ def test_no_change_of_settings_or_path_hides_removed_filter(seed):
     run_git("add", "--all")
     result = run_cli("tools", path.parent, *GATE[2:])
     assert result.returncode == (2 if "{%" in path.read_text() else 1), result
+
+
+def test_invalid_earlier_settings_hide_no_deleted_overlay():
+    commit_and_change({CONFIG: UNFILTERED, **OVERLAY, SETTINGS: OVERLAY[SETTINGS] + "["}, dict.fromkeys(OVERLAY))
+    result = run_cli(*GATE)
+    assert result.returncode == 2
+    assert "`managed-dir`" in result.stderr
+    apply_files(OVERLAY)
+    assert run_cli(*GATE).returncode == 0
+
+
+def test_invalid_earlier_config_gives_a_warning():
+    commit_and_change({CONFIG: FILTERED + "a: [\n"}, {CONFIG: UNFILTERED})
+    result = run_cli(*CHECK)
+    assert result.returncode == 1
+    assert "warning: the earlier config is invalid YAML" in result.stdout
+
+
+@pytest.mark.parametrize(("settings", "expected_status"), [("", 0), ('partial-configs = ["maps.yaml"]', 1)])
+def test_config_deleted_from_a_file_is_compared(settings, expected_status):
+    first = build_config_map(UNFILTERED)
+    second = build_config_map(build_config(STDIO + FILTER, "billing")).replace("name: hermes", "name: second")
+    commit_and_change({"maps.yaml": f"{first}---\n{second}", SETTINGS: settings}, {"maps.yaml": first})
+    result = run_cli(*GATE)
+    assert result.returncode == expected_status
+    assert "billing" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("path", "expected_status"),
+    [("kit/__init__.py", 1), ("kit/tools/__init__.py", 1), ("kit/README.md", 0), ("unused/__init__.py", 0)],
+)
+def test_edit_of_an_enabled_python_plugin_may_widen(path, expected_status):
+    files = {CONFIG: FILTERED + "plugins: {enabled: [toolkit]}\n", "bot/plugins/kit/__init__.py": "pass\n"}
+    manifests = {"bot/plugins/kit/plugin.yaml": "name: toolkit\n", "bot/plugins/unused/plugin.yaml": "name: unused\n"}
+    commit_and_change(files | manifests, {f"bot/plugins/{path}": "import os\n"})
+    assert run_cli(*GATE).returncode == expected_status
+    run_cli("tools", ".", "--since", "HEAD", "--accept", "reviewed")
+    assert run_cli(*GATE, "--allow-accepted").returncode == 0
+    write_file("import sys\n", f"bot/plugins/{path}")
+    assert run_cli(*GATE, "--allow-accepted").returncode == expected_status
+
+
+@pytest.mark.parametrize(("header", "expected_status"), [("x-team: ops", 0), ("x-team: OPS", 1)])
+def test_case_of_a_header_name_is_no_change(header, expected_status):
+    entry = "url: https://a.example.com/mcp\nheaders: {%s}"
+    commit_and_change({CONFIG: build_config(entry % "X-Team: ops")}, {CONFIG: build_config(entry % header)})
+    assert run_cli(*GATE).returncode == expected_status
+
+
+def test_acceptance_reason_omits_a_password_of_the_arguments():
+    commit_and_change({CONFIG: UNFILTERED}, {CONFIG: build_config(STDIO + "args: [admin, Walrus77Tango]")})
+    result = run_cli("tools", ".", "--since", "HEAD", "--accept", "log in as admin with Walrus77Tango")
+    assert "log in as admin with ***" in result.stdout
+    assert "Walrus77Tango" not in Path("bot/config.mcp-accepted.json").read_text()

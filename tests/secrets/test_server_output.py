@@ -124,3 +124,30 @@ def test_job_named_after_its_prompt_is_shown_by_id(name, prompt, indent):
         output = run_cli(command, "config.yaml").stdout
         assert "a1b2" in output
         assert "Walrus" not in output
+
+
+@pytest.mark.parametrize(
+    ("entry", "value", "is_shown"),
+    [
+        ({"args": ["--local-timezone", "Europe/Berlinn"]}, "Europe/Berlinn", True),
+        ({"args": ["--local-timezone=CEST"]}, "CEST", True),
+        ({"env": {"LOG_LEVEL": "verbose"}}, "verbose", True),
+        ({"env": {"SECRET_ZONE": "Walrus77Tango"}}, "Walrus77Tango", False),
+        ({"env": {"LOGIN": "Walrus77Tango"}}, "Walrus77Tango", False),
+    ],
+)
+def test_error_shows_only_a_plain_setting(entry, value, is_shown):
+    assert (value in build_redactor(entry).mask_error(f"invalid value {value}")) == is_shown
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("the password is Walrus77Tango now", "the password is *** now"),
+        ("the password is incorrect", "the password is incorrect"),
+        ("token expired 2026-01-01", "token expired 2026-01-01"),
+        ("KeyError: API_URL is not set", "KeyError: API_URL is not set"),
+    ],
+)
+def test_password_in_a_sentence_is_masked(text, expected):
+    assert build_redactor({}).mask_error(text) == expected

@@ -41,6 +41,12 @@ def _compare_plugins(before: Access, after: Access) -> Iterator[Widening]:
         description = t"`plugins.enabled` gains {format_list(names)}, for which `plugins/` has no `plugin.json`"
         cause = Cause(("plugins", "enabled"), description, is_explicit=False)
         yield build_widening(after, AccessKind.ENDPOINT, UNKNOWN_SERVER, (), cause, "Hermes may start more MCP servers")
+    for plugin, digest in sorted(after.config.inputs.plugin_digests - before.config.inputs.plugin_digests):
+        if plugin in after.opaque.plugins & before.opaque.plugins:
+            # An acceptance record stores the names of the cause, so it covers only this digest.
+            description = t"the code of the enabled plugin `{plugin:name}` changed (digest `{digest:name}`)"
+            cause = Cause(("plugins", "enabled"), description, is_explicit=True)
+            yield build_widening(after, AccessKind.ENDPOINT, UNKNOWN_SERVER, (), cause, "it may use more MCP tools")
     for plugin, server in sorted(after.opaque.plugin_grants - before.opaque.plugin_grants):
         key_path = ("plugins", "entries", plugin, "mcp_allowlist")
         cause = Cause(key_path, t"the `mcp_allowlist` of `{plugin:name}` gains an entry", is_explicit=True)

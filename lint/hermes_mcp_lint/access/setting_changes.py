@@ -176,7 +176,14 @@ def _is_same_setting(key: str, old: Any, new: Any) -> bool:
             old = split_command_line(old)
     if old in ([], {}) and not new:
         return True
+    if key == "headers" and isinstance(old, dict) and isinstance(new, dict):
+        old, new = _list_headers(old), _list_headers(new)
     return _is_same_value(old, new, trim=key in _TRIMMED_KEYS)
+
+
+def _list_headers(headers: dict[Any, Any]) -> list[tuple[str, Any]]:
+    """Return `headers` sorted by lowercase name, since HTTP header names are case-insensitive."""
+    return sorted(((str(name).lower(), value) for name, value in headers.items()), key=lambda header: header[0])
 
 
 def _is_same_value(old: Any, new: Any, *, trim: bool) -> bool:

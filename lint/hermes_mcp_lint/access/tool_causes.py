@@ -66,6 +66,9 @@ def explain_start(before: Access, after: Access, old: ServerAccess | None, new: 
             plugin_settings = [side.config.get_value(("plugins",), server.version) for side in (before, after)]
             if plugin_settings[0] != plugin_settings[1]:
                 return Cause(("plugins", "enabled"), "a plugin with MCP servers is enabled", is_explicit=False)
+        if before.config.inputs.config.is_always_discarded:
+            reason = "the earlier config is invalid YAML, whose restrictions cannot be compared"
+            return Cause(server.path, reason, is_explicit=False)
         return Cause(server.path, t"the server `{new.name:name}` is new", is_explicit=True)
     if description := _DEPLOYMENT_FAILURES.get(old.status.reason):
         return Cause((SECTION,), description, is_explicit=False)

@@ -1,6 +1,7 @@
 """Loads the acceptance records that were added since the `--since` revision, and appends new ones."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import replace
@@ -17,6 +18,7 @@ from hermes_mcp_lint.core.message import Text
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.git.history import get_baseline
 from hermes_mcp_lint.host.revision_tree import is_unversioned
+from hermes_mcp_lint.secrets.ranges import LiteralMatcher
 from hermes_mcp_lint.settings.acceptance_file import (
     SIZE_LIMIT,
     Acceptance,
@@ -58,7 +60,7 @@ def accept_widenings(file: ConfigFile, revision: str, reason: str) -> ConfigFile
         Acceptance(
             id=os.urandom(6).hex(),
             date=datetime.now(UTC).date().isoformat(),
-            reason=_mask_text(file, t"{reason:output}"),
+            reason=_mask_reason(file, reason),
             config=file.masker.mask_name(os.path.basename(str(file.path))),
             resource=resource,
             widenings=grants,
@@ -73,6 +75,15 @@ def accept_widenings(file: ConfigFile, revision: str, reason: str) -> ConfigFile
         if is_unversioned(get_baseline(str(file.path), revision), path):
             raise CannotCheck("is ignored by git or outside the repository, so its records do not count")
     return add_acceptances(file, revision)
+
+
+def _mask_reason(file: ConfigFile, reason: str) -> str:
+    """Also mask each masked word of either revision that has the form of a password: a letter and a digit."""
+    words = [
+        word for side in filter(None, (file, file.previous)) for word in side.masker.index.find_hidden_words(reason)
+    ]
+    passwords = LiteralMatcher(word for word in words if re.search(r"\d", word) and re.search("[A-Za-z]", word))
+    return _mask_text(file, t"{passwords.mask_matches(reason):output}")
 
 
 def _mask_text(file: ConfigFile, text: Text) -> str:

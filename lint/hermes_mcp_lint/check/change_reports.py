@@ -1,6 +1,7 @@
 """Converts an `AccessDiff` into the masked `ChangeReport` that every output receives."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from copy import replace
 from typing import NamedTuple
 
 from hermes_mcp_lint.access.acceptance import find_acceptance_reasons
@@ -21,6 +22,7 @@ from hermes_mcp_lint.check.server_views import describe_exposure
 from hermes_mcp_lint.core.errors import CannotCheck
 from hermes_mcp_lint.core.message import Text
 from hermes_mcp_lint.deployment import Deployment
+from hermes_mcp_lint.document.document import Document
 from hermes_mcp_lint.hermes.filters import is_glob
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.versions import Target, format_versions, group_versions
@@ -83,8 +85,22 @@ def compare_with_revision(file: ConfigFile) -> list[ChangeReport]:
         _DiffPublisher(file, deployment).publish_diff(
             compare_deployments(find_previous_deployment(deployment), deployment)
         )
-        for deployment in file.deployments
+        for deployment in (*file.deployments, *_iterate_deleted_configs(file))
     ]
+
+
+def _iterate_deleted_configs(file: ConfigFile) -> Iterator[Deployment]:
+    """Yield an empty config for each one that was deleted from `file`, which still has others."""
+    if not (file.previous and file.deployments) or len(file.previous.deployments) <= len(file.deployments):
+        return
+    # `previous` holds copies with the current target, so the documents identify them.
+    paired_ids = {id(old.document) for old in map(find_previous_deployment, file.deployments) if old}
+    current = file.deployments[0]
+    inputs = current.inputs._replace(config=Document(file.source, text=""))
+    for old in file.previous.deployments:
+        if id(old.document) not in paired_ids:
+            previous = (replace(old, target=current.target),)
+            yield replace(current, inputs=inputs, previous=previous, without_new_overlay=None, acceptances=())
 
 
 def compare_with_version(file: ConfigFile, earlier_target: Target) -> list[ChangeReport]:

@@ -44,6 +44,8 @@ class DeploymentInputs(NamedTuple):
     """`webhook_subscriptions.json`, in which a route can have its own toolset list."""
     serverless_plugins: frozenset[str] = frozenset()
     """The installed Python plugins that are known to add no MCP server."""
+    plugin_digests: frozenset[tuple[str, str]] = frozenset()
+    """Each name of an installed Python plugin that the config mentions, with a digest of its code."""
 
 
 class EntryOrigin(StrEnum):
