@@ -185,7 +185,7 @@ def check_fixer(content: bytes) -> None:
     for unsafe in (False, True):
         fixed_file, _ = apply_fixes(file, unsafe=unsafe)
         render_masked_diff(file, fixed_file)
-        assert apply_fixes(fixed_file, unsafe=unsafe)[1] == 0, "apply_fixes is not idempotent"
+        assert not apply_fixes(fixed_file, unsafe=unsafe)[1], "apply_fixes is not idempotent"
         for old, new in zip(file.deployments, fixed_file.deployments, strict=True):
             assert new.document.root or not old.document.root, "the fixed document does not parse"
 
