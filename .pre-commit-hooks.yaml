@@ -5,7 +5,7 @@
   description: Check the mcp_servers section of Hermes Agent configs.
   entry: hermes-mcp-lint check --skip-unrelated --pre-commit
   language: python
-  files: '(?i)\.(ya?ml([.-](example|sample|template|redacted|sanitized|dist|default))?|j2|jinja2?|tpl|tmpl|gotmpl|json|toml|env|yaml\.good\.[^/]*)$'
+  files: '(?i)\.(ya?ml([.-](example|sample|template|redacted|sanitized|dist|default))?|j2|jinja2?|tpl|tmpl|gotmpl|json|toml|env|yaml\.good\.[^/]*)$|(^|/)plugins/.*\.py$'
   always_run: true
   require_serial: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
@@ -16,7 +16,7 @@
   description: Apply the safe fixes to Hermes Agent configs, and report what is left.
   entry: hermes-mcp-lint check --skip-unrelated --pre-commit --fix
   language: python
-  files: '(?i)\.(ya?ml([.-](example|sample|template|redacted|sanitized|dist|default))?|j2|jinja2?|tpl|tmpl|gotmpl|json|toml|env|yaml\.good\.[^/]*)$'
+  files: '(?i)\.(ya?ml([.-](example|sample|template|redacted|sanitized|dist|default))?|j2|jinja2?|tpl|tmpl|gotmpl|json|toml|env|yaml\.good\.[^/]*)$|(^|/)plugins/.*\.py$'
   always_run: true
   require_serial: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]

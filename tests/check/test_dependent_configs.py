@@ -84,6 +84,13 @@ def test_side_files_select_only_their_own_configs():
     assert find_configs("package.json", "jobs.json", "app/.env", "plugins/notes/package.json") == []
 
 
+def test_plugin_code_selects_its_config():
+    write_file(CONFIG, "bot/config.yaml")
+    module_path = "bot/plugins/kit/servers/start.py"
+    assert find_configs(module_path) == ["bot/config.yaml"]
+    assert all(re.search(pattern, module_path) and not re.search(pattern, "bot/app.py") for pattern in HOOK_PATTERNS)
+
+
 @pytest.mark.parametrize(("link", "target"), [("cron", "../shared"), ("cron/jobs.json", "../../shared/jobs.json")])
 def test_symlink_target_selects_config(link, target):
     write_file(CONFIG, "agent/config.yaml")

@@ -24,6 +24,7 @@ _SIDE_FILE_PATTERNS = (
     r"cache/mcp_schema_cache\.json",
     r"backups/config(?:/config\.yaml\.good\.[^/]*)?",
     r"plugins(?:/[^/]+){1,2}/(?:plugin\.(?:json|ya?ml)|mcp\.json)",
+    r"plugins/[^/]+/.+\.py",
     r"plugins(?:/[^/.]+){0,2}",
 )
 """Paths relative to the directory of the configs that read them. `stem` selects the config of that name.
@@ -31,7 +32,7 @@ _SIDE_FILE_PATTERNS = (
 A directory is listed because it can be a symlink or a submodule. Keep `files` in .pre-commit-hooks.yaml in step.
 """
 _OVERLAY_FILE_NAMES = ("config.yaml", ".env")
-_DATA_FILE_NAME = r"(?i)\.(?:json|toml|env)$|(?:^|[/\\])config\.yaml\.good\.[^/\\]*$"
+_DATA_FILE_NAME = r"(?i)\.(?:json|toml|env|py)$|(?:^|[/\\])config\.yaml\.good\.[^/\\]*$"
 
 
 def is_data_file(path: str) -> bool:
