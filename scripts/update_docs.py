@@ -146,8 +146,6 @@ class ExampleRepository:
             "PYTHONUTF8": "1",
         }
         shutil.copytree(ROOT / "examples", self._path / "examples")
-        # A checkout sets the modification time, and a config that is newer than its logs lowers the severity.
-        os.utime(self._path / "examples/crash/config.yaml", (0, 0))
         self.run_command("git init && git add . && git -c user.name=docs -c user.email=docs@example.com commit -m docs")
 
     def run_command(self, command: str) -> str:

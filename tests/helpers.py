@@ -133,7 +133,7 @@ class Certificates:
     PASSPHRASE = "1234"
 
     def __init__(self, directory):
-        self.folder = directory
+        self.directory = directory
         self.ca = trustme.CA()
         client = self.ca.issue_cert("client.example.com")
         key = serialization.load_pem_private_key(client.private_key_pem.bytes(), None)

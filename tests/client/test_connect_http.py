@@ -81,7 +81,7 @@ def test_only_later_versions_fall_back_to_sse():
 
 
 def test_tls_verification(certs):
-    with run_http_server(certs.folder) as server:
+    with run_http_server(certs.directory) as server:
         url, ca = f"url: {server.url}", "\nssl_verify: ${HOME}/certs/ca.pem"
         cases = {
             "unknown": (f"{url}/mcp", "unknown CA"),
@@ -94,8 +94,8 @@ def test_tls_verification(certs):
 
 
 def test_mutual_tls(certs):
-    write_file(f"SSL_CERT_FILE={certs.folder / 'ca.pem'}", ".env")
-    with run_http_server(certs.folder, requires_client_certificate=True) as server:
+    write_file(f"SSL_CERT_FILE={certs.directory / 'ca.pem'}", ".env")
+    with run_http_server(certs.directory, requires_client_certificate=True) as server:
         url = f"url: {server.url}/mcp\n"
         cases = {
             "anonymous": (url, "requires a client certificate"),
@@ -177,7 +177,7 @@ def test_redirect_from_http_to_https_uses_ca_bundle(certs):
     config = write_file(
         build_config("url: http://127.0.0.1/redirect?https://127.0.0.1/mcp\nssl_verify: ${HOME}/certs/ca.pem")
     )
-    default_port_servers = [*require_loopback_only(), sys.executable, TESTS / "http_server.py", certs.folder]
+    default_port_servers = [*require_loopback_only(), sys.executable, TESTS / "http_server.py", certs.directory]
     result = run_command(*default_port_servers, LINTER, "tools", config, "--connect")
     assert "mcp__files__read_file" in result.stdout, result.stdout + result.stderr
 

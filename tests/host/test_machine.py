@@ -31,7 +31,7 @@ def test_probe_is_cached_and_watched(probe, home):
     assert not probe(machine, path)
     assert probe(Machine(FileTree()), path)
     assert any(get_file_signature(name) != signature for name, signature in tree.signatures.items())
-    assert (tree.accessed_paths, tree.contents, tree.listings) == ([], {}, {})
+    assert (tree.accessed_paths, tree.contents, tree.directory_entries) == ([], {}, {})
 
 
 @pytest.mark.parametrize("probe", PROBES.values(), ids=PROBES)

@@ -54,7 +54,7 @@ class FileTree:
 
     - `signatures`: for each requested or probed path, existing or not, its signature before the first access.
     - `accessed_paths`: the arguments of `read_file` and `list_directory`, which are the deployment's inputs.
-    - `contents`, `listings`: the results of `read_file` and `list_directory`, except failures.
+    - `contents`, `directory_entries`: the results of `read_file` and `list_directory`, except failures.
     """
 
     def __init__(self, boundary: RepositoryBoundary | None = None) -> None:
@@ -62,7 +62,7 @@ class FileTree:
         self.signatures: dict[str, FileSignature] = {}
         self._accessed_paths: dict[str, None] = {}
         self.contents: dict[str, bytes | None] = {}
-        self.listings: dict[str, list[str]] = {}
+        self.directory_entries: dict[str, list[str]] = {}
 
     @property
     def accessed_paths(self) -> list[str]:
@@ -94,7 +94,7 @@ class FileTree:
                 names = sorted(os.listdir(directory))
             except OSError as error:
                 raise CannotCheck(f"cannot be read: {describe_error(error)}") from None
-        self.listings[directory] = names
+        self.directory_entries[directory] = names
         return names
 
     def _enforce_boundary(self, path: str) -> None:

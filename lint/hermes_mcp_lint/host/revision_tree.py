@@ -30,7 +30,8 @@ class RevisionTree(FileTree):
         if self._earlier_directory:
             return False
         return all(self._matches_content(path, content) for path, content in current.contents.items()) and all(
-            self._list_committed_names(directory).issubset(names) for directory, names in current.listings.items()
+            self._list_committed_names(directory).issubset(names)
+            for directory, names in current.directory_entries.items()
         )
 
     def _matches_content(self, path: str, content: bytes | None) -> bool:
