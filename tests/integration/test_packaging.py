@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -92,3 +93,9 @@ def test_hooks(runner, project, tmp_path):
     os.remove("managed/config.yaml")
     deletion = run_hook("hermes-mcp-lint")
     assert (deletion.returncode, "team/config.yaml:" in deletion.stdout) == (1, True), deletion.stdout
+
+
+def test_every_package_is_distributed():
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    packages = {".".join(path.parent.relative_to(ROOT / "lint").parts) for path in (ROOT / "lint").rglob("*.py")}
+    assert set(settings["tool"]["setuptools"]["packages"]) == packages | {"hermes_mcp_lint.schemas"}
