@@ -22,7 +22,7 @@ def write_database():
         connection.execute(f"CREATE TABLE messages ({columns})")
         for index, (platform, name) in enumerate(CALLS):
             connection.execute("INSERT INTO sessions VALUES (?, ?)", (index, platform))
-            row = index, name, index * 86400
+            row = index, name, (index + 1) * 86400
             connection.execute("INSERT INTO messages VALUES (NULL, ?, 'tool', ?, 'c', NULL, ?)", row)
 
 
@@ -31,7 +31,7 @@ def test_json_lists_unused_tool_first():
     [server] = run_cli_json("tools", "config.yaml", "--usage", "--connect")["servers"]
     assert [(tool["name"], tool["calls"], tool["last_call"]) for tool in server["tools"] if not tool["utility"]] == [
         ("drop", 0, None),
-        ("a-query", 2, "1970-01-02T00:00:00+00:00"),
+        ("a-query", 2, "1970-01-03T00:00:00+00:00"),
     ]
     assert [(call["name"], call["calls"]) for call in server["other_calls"]] == [("mcp__docs__removed", 1)]
 
@@ -40,7 +40,7 @@ def test_json_lists_unused_tool_first():
 def test_shows_recorded_names_without_tool_list(report_format):
     write_database()
     output = run_cli("tools", "config.yaml", "--usage", "--format", report_format).stdout
-    assert "period: 1970-01-01 to 1970-01-03 UTC (2 days)" in output
+    assert "period: 1970-01-02 to 1970-01-04 UTC (2 days)" in output
     assert "mcp__docs__a_query" in output and "cron 1" in output and "\x1b" not in output
 
 
