@@ -90,7 +90,7 @@ def test_action_gates_widening_and_hides_existing_findings(real_home):
     assert status == 1, log
     assert "title=unknown-key" not in log
     assert "fail-on-widening: access widens" in log
-    assert "+ write_file" in log
+    assert "`files` exposes more tools (such as `write_file`)" in log
 
 
 def test_connect_is_refused_for_fork(real_home):

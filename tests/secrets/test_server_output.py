@@ -127,20 +127,6 @@ def test_job_named_after_its_prompt_is_shown_by_id(name, prompt, indent):
 
 
 @pytest.mark.parametrize(
-    ("entry", "value", "is_shown"),
-    [
-        ({"args": ["--local-timezone", "Europe/Berlinn"]}, "Europe/Berlinn", True),
-        ({"args": ["--local-timezone=CEST"]}, "CEST", True),
-        ({"env": {"LOG_LEVEL": "verbose"}}, "verbose", True),
-        ({"env": {"SECRET_ZONE": "Walrus77Tango"}}, "Walrus77Tango", False),
-        ({"env": {"LOGIN": "Walrus77Tango"}}, "Walrus77Tango", False),
-    ],
-)
-def test_error_shows_only_a_plain_setting(entry, value, is_shown):
-    assert (value in build_redactor(entry).mask_error(f"invalid value {value}")) == is_shown
-
-
-@pytest.mark.parametrize(
     ("text", "expected"),
     [
         ("the password is Walrus77Tango now", "the password is *** now"),

@@ -171,10 +171,11 @@ def test_invalid_snapshot_is_reported_and_not_overwritten(content, cause):
 def test_tools_report_with_snapshot():
     body = build_stdio_entry("read-file", "delete_file", "write_file", "--prompts", tools={"exclude": ["write_*"]})
     take_snapshot(build_config(body) + "platform_toolsets: {telegram: [no_mcp]}\n")
-    assert [" ".join(line.split()) for line in run_cli("tools", "config.yaml").stdout.splitlines()[:11]] == [
+    assert [" ".join(line.split()) for line in run_cli("tools", "config.yaml").stdout.splitlines()[:12]] == [
         "files (stdio, on)",
         "exposes: all tools but `write_*`",
         "platforms: cli, any platform without a toolset list",
+        "delivery: deferred; the model uses tool search unless `tools.tool_search.enabled` is off",
         "on Hermes 0.19.0: all tools, registering mcp__files__write_file",
         "tool list: snapshot, 2 of 3 tools exposed",
         "TOOL REGISTERED AS NOTE",

@@ -10,7 +10,7 @@ from hermes_mcp_lint.hermes.variables import CONTEXT_NAMES, REFERENCE, parse_var
 from hermes_mcp_lint.secrets.allowlist import KEYWORDS
 from hermes_mcp_lint.secrets.entry import find_named_secrets, get_previous_item, get_value_label
 from hermes_mcp_lint.secrets.masker import SecretMasker
-from hermes_mcp_lint.secrets.patterns import is_distinctive, looks_random, may_name_a_secret, split_name
+from hermes_mcp_lint.secrets.patterns import is_distinctive, looks_random, may_name_a_secret
 from hermes_mcp_lint.secrets.ranges import LiteralMatcher, mask_ranges
 from hermes_mcp_lint.secrets.value_forms import NamedValue, decompose_values, encode_values
 
@@ -18,9 +18,6 @@ _MAX_ERROR_LENGTH = 400
 _ERROR_HEAD_LENGTH = 100
 _MIN_VALUE_LENGTH = 8
 _ORDINARY_WORD = r"(?!.*[^aeiouy-]{5})[a-z]{1,14}(?:-[a-z]{1,14})?"
-_SETTING_NOUNS = frozenset(
-    "timezone tz zone region locale lang language encoding level mode format transport model toolset toolsets".split()
-)
 
 
 class Redactor:
@@ -44,10 +41,7 @@ class Redactor:
             if path[0] == "tools":
                 continue
             previous_item = get_previous_item(server.effective_config, path)
-            label = get_value_label(path, previous_item)
-            self._entry_values.add((label, value))
-            if _is_plain_setting(label, value):
-                continue
+            self._entry_values.add((get_value_label(path, previous_item), value))
             if path[0] in ("env", "headers") and _may_be_secret(value):
                 self._inline_values.add(value)
             if path[0] != "args" or not _is_ordinary_argument(value, previous_item):
@@ -110,14 +104,6 @@ def _find_variables(server: Server) -> Iterator[NamedValue]:
 def _is_ordinary_argument(argument: str, previous_item: object) -> bool:
     """Accept a lowercase word such as a subcommand, unless it follows a short flag, as the password in `-p word`."""
     return bool(re.fullmatch(_ORDINARY_WORD, argument)) and not re.fullmatch("-[A-Za-z]", str(previous_item))
-
-
-def _is_plain_setting(label: str, value: str) -> bool:
-    """Accept a value that its name marks as a choice, as in `--timezone=CEST`, since an error quotes an invalid one."""
-    if value.startswith("--") and "=" in value:
-        label, _, value = value.partition("=")
-    is_choice = split_name(label)[-1] in _SETTING_NOUNS and not may_name_a_secret(label)
-    return is_choice and bool(re.fullmatch(r"[\w./+,-]{1,60}", value)) and not looks_random(value)
 
 
 def _may_be_secret(value: str) -> bool:
