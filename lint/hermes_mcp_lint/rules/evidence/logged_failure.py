@@ -10,7 +10,7 @@ from hermes_mcp_lint.diagnosis.diagnose import Diagnosis, Redact, diagnose_outpu
 from hermes_mcp_lint.hermes.logs import Failure
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.host.known_secrets import iterate_stored_values
-from hermes_mcp_lint.host.logs import Logs, read_logs
+from hermes_mcp_lint.host.logs import Logs
 from hermes_mcp_lint.rules.evidence.attribution import VAGUE_KINDS, Attribution, attribute_errors
 from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 from hermes_mcp_lint.secrets.masker import SecretMasker
@@ -55,7 +55,7 @@ class _Explanation(NamedTuple):
 
 def check_server(server: Server, deployment: Deployment) -> Problems:
     name = str(server.name)
-    logs = read_logs(deployment.host, str(deployment.host.directory))
+    logs = deployment.logs
     history = logs.get_history(name)
     if not (history and history.failure and server.is_mapping and server.enabled):
         return
@@ -168,7 +168,7 @@ def _map_servers(deployment: Deployment) -> dict[str, Server]:
 
 @lru_cache(maxsize=1)
 def _attribute_errors(deployment: Deployment) -> dict[str, Attribution]:
-    logs = read_logs(deployment.host, str(deployment.host.directory))
+    logs = deployment.logs
     servers = list(_map_servers(deployment).values())
     histories = {str(server.name): logs.get_history(str(server.name)) for server in servers}
     failures = {name: history.failure for name, history in histories.items() if history and history.failure}

@@ -2,7 +2,6 @@ import math
 
 from hermes_mcp_lint.deployment import Deployment
 from hermes_mcp_lint.hermes.server import Server
-from hermes_mcp_lint.host.logs import read_logs
 from hermes_mcp_lint.rules.evidence.attribution import MAX_START_DURATION
 from hermes_mcp_lint.rules.rule import Problem, Problems, Requirement, Rule
 from hermes_mcp_lint.tool_lists.tool_list import ToolList
@@ -35,7 +34,7 @@ def _read_start_seconds(server: Server, deployment: Deployment) -> float:
     """Return a lower bound of the time from the last launch of a stdio server to its registration, or 0."""
     if server.is_http or not deployment.has_evidence:
         return 0
-    logs = read_logs(deployment.host, str(deployment.host.directory))
+    logs = deployment.logs
     history = logs.servers.get(str(server.name))
     if history is None or history.registration is None or history.failure:
         return 0

@@ -10,7 +10,6 @@ from hermes_mcp_lint.hermes.naming import strip_prefix
 from hermes_mcp_lint.hermes.server import Server
 from hermes_mcp_lint.hermes.usage import CallHistory, ServerUsage, attribute_calls
 from hermes_mcp_lint.hermes.variables import is_unresolved
-from hermes_mcp_lint.host.logs import read_logs
 from hermes_mcp_lint.host.usage import read_call_history
 from hermes_mcp_lint.rules.filters.include_fix import suggest_include_fix
 from hermes_mcp_lint.rules.patches import Disposition, SuggestedFix
@@ -89,7 +88,7 @@ def _count_history_days(server: Server, deployment: Deployment, history: CallHis
     """Count from the start of the database, or from the later addition of `server`, to the last message."""
     if (start_time := history.start_time) is None or history.end_time is None:
         return 0
-    logs = read_logs(deployment.host, str(deployment.host.directory))
+    logs = deployment.logs
     if addition_time := logs.get_addition_time(str(server.name)):
         # An earlier call proves that the server is older than the log.
         call_times = [record.first_time for records in usage.calls.values() for record in records]
